@@ -1,0 +1,1 @@
+"""The core: from a histogram to a few levels. It knows numbers only."""

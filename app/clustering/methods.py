@@ -1,0 +1,64 @@
+"""The five methods. Each returns its trace, whose last row is the result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+
+from app.clustering.histogram import Histogram
+from app.clustering.kmeans import coarse_lloyd, lloyd
+from app.clustering.optimal import optimal
+from app.clustering.palette import MAX_LEVELS, Row
+from app.clustering.paper import refine, split
+
+PAPER_MIN_GAIN = 0.1
+# On pages the paper's rule can stop at three levels, which turns black text pale.
+FEWEST_AUTOMATIC_LEVELS = 8
+
+
+@dataclass(frozen=True)
+class Task:
+    histogram: Histogram
+    coarse: Callable[[], Histogram]  # of the picture's 2×2 means; only `dong` pays for it
+    n: int | None = None
+    target_psnr: float | None = None
+    min_gain: float = PAPER_MIN_GAIN
+    max_levels: int = MAX_LEVELS
+
+
+def _arora(task: Task) -> list[Row]:
+    return split(task.histogram, task.n, task.min_gain, task.max_levels)
+
+
+def _paper(task: Task) -> list[Row]:
+    trace = _arora(task)
+    return trace + refine(task.histogram, trace[-1].palette)
+
+
+def _kmeans(task: Task) -> list[Row]:
+    trace = _arora(task)
+    return trace + lloyd(task.histogram, trace[-1].palette)
+
+
+def _dong(task: Task) -> list[Row]:
+    trace = _arora(task)
+    trace += coarse_lloyd(task.histogram, task.coarse(), trace[-1].palette)
+    return trace + lloyd(task.histogram, trace[-1].palette)
+
+
+def _optimal(task: Task) -> list[Row]:
+    if task.n or task.target_psnr is not None:
+        trace, n = [], min(task.n or MAX_LEVELS, task.max_levels)
+    else:
+        trace = _paper(task)
+        n = max(trace[-1].palette.n, FEWEST_AUTOMATIC_LEVELS)
+    palette = optimal(task.histogram, n, inf if task.target_psnr is None else task.target_psnr)
+    return [*trace, Row.measure("optimal", task.histogram, palette)]
+
+
+METHODS: dict[str, Callable[[Task], list[Row]]] = {
+    "optimal": _optimal,
+    "paper": _paper,
+    "arora": _arora,
+    "kmeans": _kmeans,
+    "dong": _dong,
+}
