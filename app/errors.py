@@ -47,5 +47,9 @@ class DoesNotFitError(FewtoneError):
     status, code, title = 422, "does_not_fit", "The picture exceeds max_bytes"
 
 
+class ClientLeftError(FewtoneError):
+    status, code, title = 499, "client_left", "The client left"  # seen only in the log and the metrics
+
+
 class BusyError(FewtoneError):
     status, code, title = 503, "busy", "The queue is full"

@@ -32,6 +32,8 @@ def reads(dtype: str, dimensions: int = 2) -> str:
 
 # Marks an index as not negative, which spares a kernel the test for wrap-around.
 at: Callable[[int], int] = numba.uint64
+# Widens a pixel, which `int` does not do in a kernel.
+wide: Callable[[int], int] = numba.int64
 
 
 class PrebuiltCache(UserProvidedCacheLocator):  # type: ignore[misc]

@@ -10,7 +10,6 @@ from app.clustering.optimal import optimal
 from app.clustering.palette import MAX_LEVELS, Row
 from app.clustering.paper import refine, split
 
-PAPER_MIN_GAIN = 0.1
 # On pages the paper's rule can stop at three levels, which turns black text pale.
 FEWEST_AUTOMATIC_LEVELS = 8
 
@@ -19,9 +18,9 @@ FEWEST_AUTOMATIC_LEVELS = 8
 class Task:
     histogram: Histogram
     coarse: Callable[[], Histogram]  # of the picture's 2×2 means; only `dong` pays for it
-    n: int | None = None
-    target_psnr: float | None = None
-    min_gain: float = PAPER_MIN_GAIN
+    n: int | None
+    target_psnr: float | None
+    min_gain: float
     max_levels: int = MAX_LEVELS
 
 

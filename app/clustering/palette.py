@@ -58,9 +58,7 @@ class Row:
         return cls(stage, palette, histogram.psnr(error))
 
 
-def settle(
-    stage: Stage, histogram: Histogram, start: Palette, improve: Callable[[Palette], Palette]
-) -> list[Row]:
+def settle(stage: Stage, histogram: Histogram, start: Palette, improve: Callable[[Palette], Palette]) -> list[Row]:
     """Improve a palette until its levels stay as they are, or come back."""
     rows, seen, palette = [], set(), start
     while palette.levels not in seen:

@@ -1,0 +1,40 @@
+"""Counting pixels by value."""
+
+import numpy as np
+
+from app.jit import Array, at, kernel, reads
+
+
+@kernel(f"({reads('uint8', 1)},)", f"({reads('uint16', 1)},)")
+def count(values: Array) -> Array:
+    """How often each of the 256 or 65,536 possible values occurs."""
+    # Neighbours are often equal, and would each wait for the one before to update a single counter.
+    lanes = np.zeros((4, (1 << 8 * values.itemsize) + 16), np.uint32)
+    whole = len(values) // 4
+    for group in range(whole):
+        for lane in range(4):
+            lanes[lane, values[at(4 * group + lane)]] += 1
+    for value in values[4 * whole :]:
+        lanes[0, value] += 1
+    counts = np.zeros(lanes.shape[1] - 16, np.int64)
+    for value in range(len(counts)):
+        counts[value] = lanes[0, value] + lanes[1, value] + lanes[2, value] + lanes[3, value]
+    return counts
+
+
+@kernel(*(f"({reads(dtype)}, optional(boolean[:, ::1]))" for dtype in ("uint8", "uint16")))
+def halved_counts(pixels: Array, missing: Array | None) -> Array:
+    """The same for the rounded means of 2×2 blocks, over the pixels that each block has."""
+    height, width = pixels.shape
+    counts = np.zeros(1 << 8 * pixels.itemsize, np.int64)
+    for top in range(0, height, 2):
+        for left in range(0, width, 2):
+            total = members = 0
+            for corner in range(4):
+                y, x = top + corner // 2, left + corner % 2
+                if y < height and x < width and (missing is None or not missing[at(y), at(x)]):
+                    total += pixels[at(y), at(x)]
+                    members += 1
+            if members:
+                counts[(total + 2) >> 2 if members == 4 else (2 * total + members) // (2 * members)] += 1
+    return counts

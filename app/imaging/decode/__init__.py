@@ -1,0 +1,1 @@
+"""From a file's bytes to the gray picture that a viewer shows."""

@@ -1,0 +1,51 @@
+"""JPEG 2000, HEIF and AVIF, whose deep grays Pillow stretches to 16 bits or cuts to 8."""
+
+import struct
+from dataclasses import replace
+
+import imagecodecs
+import numpy as np
+
+from app.errors import UnsupportedImageError
+from app.imaging.decode.pillow import describe, open_page
+from app.imaging.decode.source import Source, ceiling_of
+from app.imaging.picture import check_size
+
+CODESTREAM = b"\xff\x4f\xff\x51"
+
+
+def read_jpeg2000(data: bytes, page: int, max_pixels: int) -> Source:
+    right, bottom, left, top, bands, precision = struct.unpack_from(">8x4I16xHB", data, data.index(CODESTREAM))
+    check_size((right - left, bottom - top), max_pixels)
+    if bands > 4:
+        raise UnsupportedImageError(f"This JPEG 2000 file has {bands} bands: send one band, or an RGB picture.")
+    source = describe(open_page(data, "JPEG2000", page, max_pixels))
+    depth, unsigned = (precision & 0x7F) + 1, precision < 0x80
+    if bands > 2 or (depth <= 8 and unsigned):
+        return source
+    ceiling = ceiling_of(depth, unsigned)
+    return replace(source, load=lambda _: imagecodecs.jpeg2k_decode(data), bit_depth=depth, ceiling=ceiling)
+
+
+def read_heif(data: bytes, page: int, max_pixels: int) -> Source:
+    image = open_page(data, "HEIF", page, max_pixels)
+    source = describe(image)
+    if source.bit_depth == 8:
+        return source
+    depth = image.info["bit_depth"]
+    return replace(
+        source,
+        load=lambda share: np.asarray(source.load(share)) >> (16 - depth),
+        bit_depth=depth,
+        ceiling=ceiling_of(depth),
+    )
+
+
+def read_avif(data: bytes, page: int, max_pixels: int) -> Source:
+    image = open_page(data, "AVIF", page, max_pixels)
+    source = describe(image)
+    flags = data[data.index(b"av1C") + 6]
+    if image.mode != "L" or source.pages > 1 or not flags & 0x40:
+        return source
+    depth = 12 if flags & 0x20 else 10
+    return replace(source, load=lambda _: imagecodecs.avif_decode(data), bit_depth=depth, ceiling=ceiling_of(depth))

@@ -1,0 +1,58 @@
+"""JPEG: luma alone where the colours are not needed, and scaled while it decodes."""
+
+import struct
+from dataclasses import replace
+from math import ceil
+
+import imagecodecs
+
+from app.imaging.decode.colour import changes_grays
+from app.imaging.decode.pillow import describe, open_page
+from app.imaging.decode.source import Raster, Source, ceiling_of
+
+FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+LOSSLESS_FRAME = 0xC3
+END_MARKER = b"\xff\xd9"
+
+
+def read_jpeg(data: bytes, page: int, max_pixels: int) -> Source:
+    marker, bit_depth, height, width = _frame_header(data)
+    if bit_depth != 8:
+        return Source(
+            (width, height),
+            lambda _: imagecodecs.jpeg8_decode(_require_end(data)),
+            bit_depth=bit_depth,
+            ceiling=ceiling_of(bit_depth),
+        )
+    if END_MARKER not in data[-4096:]:
+        data += bytes(8)  # some cameras omit the end marker, and the decoder reads a little ahead
+    image = open_page(data, "JPEG", page, max_pixels)
+    source = describe(image)
+
+    def load(share: float) -> Raster:
+        if marker != LOSSLESS_FRAME:
+            mode = image.mode if changes_grays(source.profile, image.mode) else "L"
+            image.draft(mode, (ceil(image.width * share), ceil(image.height * share)))
+        image.decodermaxblock = len(data)
+        return source.load(share)
+
+    return replace(source, load=load)
+
+
+def _frame_header(data: bytes) -> tuple[int, int, int, int]:
+    """The first frame's marker, bit depth, height and width."""
+    position = 2
+    for _ in range(len(data) // 256 + 256):
+        position = data.index(b"\xff", position) + 1
+        if data[position] in FRAME_MARKERS:
+            return struct.unpack_from(">B2xBHH", data, position)
+        if data[position] not in (0x00, 0xFF):
+            position += 1 + int.from_bytes(data[position + 1 : position + 3])
+    raise ValueError("no frame header")
+
+
+def _require_end(data: bytes) -> bytes:
+    """Unlike Pillow, imagecodecs fills a truncated JPEG with gray."""
+    if END_MARKER not in data[-4096:]:
+        raise ValueError("truncated")
+    return data

@@ -1,0 +1,58 @@
+"""Any format that Pillow reads right. The other readers start from here and mend what it misreads."""
+
+import warnings
+from contextlib import suppress
+from io import BytesIO
+
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageFile, PngImagePlugin
+
+from app.errors import TooLargeError
+from app.imaging.decode.source import Raster, Source, ceiling_of, check_page
+from app.imaging.picture import check_size
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY  # editors write megabytes of XMP
+warnings.filterwarnings("ignore", module="PIL")  # about metadata, which is the uploader's to mend
+
+DEEP_MODES = {"I;16": 16, "I;16B": 16, "F": 32}
+ANIMATIONS = ("GIF", "PNG", "WEBP", "AVIF")
+ANIMATION_ALLOWANCE = 8  # times the pixel limit, for the frames that lead up to the one asked for
+
+
+def open_page(data: bytes, format: str, page: int, max_pixels: int) -> ImageFile.ImageFile:
+    Image.MAX_IMAGE_PIXELS = max_pixels  # GIF and APNG allocate while they open and seek
+    image = Image.open(BytesIO(data), formats=[format])
+    check_size(image.size, max_pixels)
+    if page > 1:
+        check_page(page, _pages(image))
+        if format in ANIMATIONS and page * image.width * image.height > ANIMATION_ALLOWANCE * max_pixels:
+            raise TooLargeError("Reaching that frame takes too many pixels: ask for an earlier `page`.")
+        # A HEIF file opens on its primary image, which counts as page 1 wherever it is stored.
+        image.seek([frame for frame in range(page) if frame != image.tell()][page - 2])
+    return image
+
+
+def describe(image: Image.Image) -> Source:
+    depth = DEEP_MODES.get(image.mode, 8)
+
+    def load(_: float) -> Raster:
+        image.load()
+        return np.asarray(image) if depth > 8 else image
+
+    profile = image.info.get("icc_profile")
+    return Source(image.size, load, _pages(image), _orientation(image), profile, depth, ceiling_of(depth))
+
+
+def _pages(image: Image.Image) -> int:
+    return getattr(image, "n_frames", 1)
+
+
+def _orientation(image: Image.Image) -> int:
+    """From EXIF alone, as browsers take it. HEIF and TIFF come out of Pillow upright."""
+    with suppress(Exception):  # malformed EXIF leaves the pixels fine
+        exif = Image.Exif()
+        exif.load(image.info.get("exif") or bytes.fromhex(image.info["Raw profile type exif"].split(None, 2)[2]))
+        return range(1, 9).index(exif[ExifTags.Base.Orientation]) + 1
+    return 1

@@ -1,0 +1,35 @@
+"""PNM in its own values: Pillow stretches an unusual maximum, one pixel at a time."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from app.imaging.decode.pillow import describe, open_page
+from app.imaging.decode.source import Raster, Source
+
+TEXT_KINDS, BINARY_KINDS = (b"P2", b"P3"), (b"P5", b"P6")
+
+
+def read_pnm(data: bytes, page: int, max_pixels: int) -> Source:
+    image = open_page(data, "PPM", page, max_pixels)
+    source = describe(image)
+    if not data.startswith(TEXT_KINDS + BINARY_KINDS):
+        return source
+    offset = image.tile[0].offset
+    ceiling = int(_without_comments(data[:offset]).split()[3])
+    shape = image.height, image.width, len(image.getbands())
+    count = shape[0] * shape[1] * shape[2]
+
+    def load(_: float) -> Raster:
+        if data.startswith(TEXT_KINDS):
+            samples = np.fromstring(_without_comments(data[offset:]), np.uint16, sep=" ")[:count]
+        else:
+            samples = np.frombuffer(data, ">u2" if ceiling > 255 else "u1", count, offset)
+        return samples.clip(max=ceiling).astype(np.min_scalar_type(ceiling), copy=False).reshape(shape)
+
+    return replace(source, load=load, bit_depth=ceiling.bit_length(), ceiling=ceiling)
+
+
+def _without_comments(text: bytes) -> bytes:
+    return re.sub(rb"#[^\r\n]*", b"", text)

@@ -1,0 +1,1 @@
+"""Dithering 8-bit grays to a few levels."""

@@ -1,0 +1,29 @@
+"""Turning and mirroring, numbered as EXIF orientations are."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from app.imaging.picture import bands
+from app.jit import Array
+
+CLOCKWISE = {0: 1, 90: 6, 180: 3, 270: 8}
+
+# For each orientation: the step along the upright picture's rows and columns. From 5 on they swap.
+STEPS = {1: (1, 1), 2: (1, -1), 3: (-1, -1), 4: (-1, 1), 5: (1, 1), 6: (1, -1), 7: (-1, -1), 8: (-1, 1)}
+
+
+def upright(shape: tuple[int, ...], dtype: np.dtype, orientation: int, rows: Callable[[slice], Array]) -> Array:
+    """Assemble the upright picture from bands of the stored one's rows, with no copy in between."""
+    swapped = orientation > 4
+    picture = np.empty(shape[::-1] if swapped else shape, dtype)
+    down, across = STEPS[orientation]
+    mirrored = picture[::down, ::across]
+    as_stored = mirrored.T if swapped else mirrored
+    for band in bands(shape[0]):
+        as_stored[band] = rows(band)
+    return picture
+
+
+def turn(array: Array, degrees: int) -> Array:
+    return upright(array.shape, array.dtype, CLOCKWISE[degrees], array.__getitem__) if degrees else array
