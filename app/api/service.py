@@ -1,0 +1,33 @@
+"""The routes outside /v1, which need no key: health, metrics and the playground."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse, PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+
+from app.api.metrics import exposition
+from app.api.schemas import Health
+
+STATIC = Path(__file__).parent.parent / "static"
+PAGE_POLICY = "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; frame-ancestors 'none'"
+
+router = APIRouter(tags=["service"])
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz")
+async def health() -> Health:
+    """Answers once the kernels are loaded, however busy the workers are."""
+    return Health(status="ok")
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def metrics() -> Response:
+    """For Prometheus."""
+    return Response(exposition(), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@router.get("/", include_in_schema=False)
+async def playground() -> Response:
+    return FileResponse(STATIC / "index.html", headers={"Content-Security-Policy": PAGE_POLICY})

@@ -1,0 +1,29 @@
+"""The image and the options, from a raw or a multipart body. Nothing is spooled to disk."""
+
+from fastapi import Request
+from python_multipart.multipart import parse_options_header
+
+from app.api.form import Form
+from app.errors import NoImageError
+from app.imaging.decode.formats import SIGNATURE_BYTES, recognise
+from app.options import Options
+
+
+async def read_upload(request: Request) -> tuple[bytes, Options]:
+    media_type, parameters = parse_options_header(request.headers.get("content-type"))
+    stream, head = request.stream(), b""
+    async for chunk in stream:
+        if len(head := head + chunk) >= SIGNATURE_BYTES:
+            break
+    fields: list[tuple[str, str]] = []
+    if head and media_type.lower() == b"multipart/form-data" and not recognise(head):
+        form = Form(parameters.get(b"boundary", b""))
+        form.feed(head)
+        async for chunk in stream:
+            form.feed(chunk)
+        image, fields = form.finish()
+    else:
+        image = b"".join([head, *[chunk async for chunk in stream]])
+    if not image:
+        raise NoImageError("Send the picture as the multipart file `image`, or as the whole body.")
+    return image, Options.parse([*request.query_params.multi_items(), *fields])
