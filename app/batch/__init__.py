@@ -1,0 +1,1 @@
+"""The command line's door to the pipeline: files in, files out."""
