@@ -22,7 +22,7 @@ def kernel(*signatures: str) -> Callable[[Function], Function]:
 
 def inline(function: Function) -> Function:
     """A helper that is compiled into the kernels that call it."""
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    return cast(Function, numba.njit(forceinline=True, error_model="numpy")(function))
 
 
 def reads(dtype: str, dimensions: int = 2) -> str:

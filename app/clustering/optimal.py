@@ -15,6 +15,8 @@ from app.clustering.histogram import Histogram
 from app.clustering.palette import Palette
 from app.jit import Array, at, inline, kernel
 
+NO_BOUND = 2**62
+
 
 def optimal(histogram: Histogram, n: int, target_psnr: float = inf) -> Palette:
     """The best palette of at most `n` levels, or of the fewest that reach `target_psnr`.
@@ -26,14 +28,15 @@ def optimal(histogram: Histogram, n: int, target_psnr: float = inf) -> Palette:
     if n >= len(grays) and target_psnr == inf:
         return Palette.nearest(histogram, grays.tolist())
     layers = []
-    for error, starts in islice(_layers(histogram), n):
+    bound = _good_error(histogram, n) if target_psnr == inf else NO_BOUND
+    for error, starts in islice(_layers(histogram, bound), n):
         layers.append(starts)
         if histogram.psnr(error) >= target_psnr:
             break
-    bounds = [len(grays)]
+    stops = [len(grays)]
     for starts in reversed(layers):
-        bounds.append(int(starts[bounds[-1]]))
-    classes = pairwise([*grays[bounds[:0:-1]].tolist(), histogram.length])
+        stops.append(int(starts[stops[-1]]))
+    classes = pairwise([*grays[stops[:0:-1]].tolist(), histogram.length])
     return Palette.nearest(histogram, [histogram.mean(start, stop) for start, stop in classes])
 
 
@@ -43,13 +46,24 @@ def curve(histogram: Histogram, most: int) -> list[float]:
     return psnrs + [inf] * (most - len(psnrs))
 
 
-def _layers(histogram: Histogram) -> Iterator[tuple[int, Array]]:
-    """For 1, 2, ... classes: the least error, and where the last class starts for each prefix."""
+def _good_error(histogram: Histogram, n: int) -> int:
+    """The error of a quick guess: classes of equal weight, by the cube root of the counts (Panter and Dite)."""
+    weights = np.cbrt(histogram.counts).cumsum()
+    inner = weights.searchsorted(weights[-1] * np.arange(1, n) / n)
+    guess = Palette.of_classes(histogram, inner.tolist())
+    return histogram.squared_error(guess.thresholds, guess.levels)
+
+
+def _layers(histogram: Histogram, bound: int = NO_BOUND) -> Iterator[tuple[int, Array]]:
+    """For 1, 2, ... classes: the least error, and where the last class starts for each prefix.
+
+    A prefix whose error passes `bound` is part of no solution within it, and is given up.
+    """
     counts, sums, squares = histogram.prefix_sums.take(np.append(histogram.occupied, histogram.length), 1)
-    costs, starts = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.uint16)
+    costs, starts, reach = np.zeros(len(counts), np.int64), np.zeros(len(counts), np.uint16), 0
     for classes in range(1, len(counts)):
-        costs, starts = _add_class(counts, sums, costs, starts, classes)
-        yield int(costs[-1] + squares[-1]), starts
+        costs, starts, reach = _add_class(counts, sums, squares, costs, starts, reach, classes, bound)
+        yield int(costs[-1] + squares[-1]) if reach == len(counts) - 1 else NO_BOUND, starts
 
 
 @inline
@@ -59,24 +73,30 @@ def _cost(count: int, total: int) -> int:
     return level * (level * count - 2 * total)
 
 
-@kernel("(int64[::1], int64[::1], int64[::1], uint16[::1], int64)")
+@kernel("(int64[::1], int64[::1], int64[::1], int64[::1], uint16[::1], int64, int64, int64)")
 def _add_class(
-    counts: Array, sums: Array, costs_before: Array, starts_before: Array, classes: int
-) -> tuple[Array, Array]:
-    grays = len(counts) - 1
-    costs, starts = np.zeros_like(costs_before), np.zeros_like(starts_before)
+    counts: Array,
+    sums: Array,
+    squares: Array,
+    costs_before: Array,
+    starts_before: Array,
+    reach_before: int,
+    classes: int,
+    bound: int,
+) -> tuple[Array, Array, int]:
+    """The next layer's costs and starts, and its reach: the longest prefix that is within the bound."""
+    grays = reach = len(counts) - 1
+    costs, starts = np.zeros_like(costs_before), np.full(grays + 1, grays - 1, np.uint16)
     stride = 1
     while 2 * stride <= grays - classes + 1:
         stride *= 2
-    # Solve ever closer prefixes, counted from the full one, each bracketed by two that are solved.
+    # Solve ever closer prefixes, each bracketed by two that are solved.
     while stride:
-        for stop in range(grays + 1 - stride, classes - 1, -2 * stride):
-            first = max(classes - 1, starts_before[stop])
+        for stop in range(classes - 1 + stride, reach + 1, 2 * stride):
+            first = max(classes - 1, starts_before[min(stop, reach_before)])
             if stop - stride >= classes:
                 first = max(first, starts[stop - stride])
-            last = stop - 1 if classes > 1 else 0
-            if stop + stride <= grays:
-                last = min(last, starts[stop + stride])
+            last = min(stop - 1, reach_before, starts[min(stop + stride, grays)])
             best, best_start = 1, first  # costs are never positive
             count, total = counts[stop], sums[stop]
             for start in range(first, last + 1):
@@ -84,5 +104,8 @@ def _add_class(
                 if cost < best:
                     best, best_start = cost, start
             costs[stop], starts[stop] = best, best_start
+            if best + squares[stop] > bound:
+                reach = stop - 1
+                break
         stride //= 2
-    return costs, starts
+    return costs, starts, reach

@@ -9,7 +9,7 @@ from app.options import Options
 
 # A JPEG shrinks by crude averaging while it decodes. The proper filter needs this much to work with,
 # or screentones turn into moiré.
-OVERSAMPLING = 1.5
+OVERSAMPLING = 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Layout:
 
     @property
     def share_to_decode(self) -> float:
-        return min(self.scale * OVERSAMPLING, 1)
+        return min(float(self.scale) * OVERSAMPLING, 1)
 
 
 def _scales(size: Size, box: tuple[int | None, int | None]) -> list[Fraction]:

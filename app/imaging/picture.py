@@ -17,7 +17,7 @@ BAND_ROWS = 256
 @dataclass(frozen=True)
 class Picture:
     pixels: Array
-    missing: Array | None = None  # where there is no data; `pixels` holds black there
+    missing: Array | None = None  # where there is no data; `pixels` holds some value of the range there
     bit_depth: int = 8
     ceiling: int | None = 255  # the greatest value that the file can hold, if its scale starts at 0
     range: tuple[float, float] = (0, 255)  # the values that show as black and as white

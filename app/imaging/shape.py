@@ -7,7 +7,8 @@ from PIL import Image
 
 from app.errors import NoDataError
 from app.imaging.layout import Layout
-from app.imaging.picture import Picture, Size, bands, rescale
+from app.imaging.picture import Picture, Size, rescale
+from app.imaging.resample import resample
 from app.imaging.turn import turn
 from app.jit import Array
 from app.options import Options
@@ -23,38 +24,34 @@ def shape(picture: Picture, layout: Layout, options: Options) -> Picture:
 
 
 def _resize(picture: Picture, layout: Layout) -> Picture:
-    order = -1 if layout.degrees % 180 else 1  # turning comes after, when there are fewer pixels
-    (width, height), (across, down) = layout.content[::order], layout.kept[::order]
-    if (width, height) == picture.size and across == down == 1:
+    size, kept = layout.content, layout.kept
+    if layout.degrees % 180:  # turning comes after, when there are fewer pixels
+        size, kept = size[::-1], kept[::-1]
+    if size == picture.size and kept == (1, 1):
         return picture
-    whole_width, whole_height = picture.size
-    left, top = whole_width * (1 - across) / 2, whole_height * (1 - down) / 2
-    if layout.scale == 1:  # a plain crop stays on the pixel grid
-        left, top = round(whole_width - width) // 2, round(whole_height - height) // 2
-    box = (left, top, min(left + whole_width * across, whole_width), min(top + whole_height * down, whole_height))
+    source, absent = picture.pixels, picture.missing
+    pixels = np.empty(size[::-1], source.dtype)
+    present = picture.present(source)
+    low, high = present.min(), present.max()  # the filter overshoots at edges; no value may be invented
 
-    def resample(array: Array) -> Array:
-        return np.asarray(Image.fromarray(array).resize((width, height), Image.Resampling.LANCZOS, box))
+    def values(rows: slice) -> Array:
+        band = source[rows].astype(np.float64) if picture.is_deep else source[rows]
+        return band if absent is None else band * ~absent[rows]
 
-    if not picture.is_deep and picture.missing is None:
-        return replace(picture, pixels=resample(picture.pixels))
+    resampled = resample(values, picture.size, kept, size)
+    if absent is None:
+        for band, mixed in resampled:
+            pixels[band] = _storable(mixed.clip(low, high, out=mixed), pixels)
+        return replace(picture, pixels=pixels)
 
-    # Pillow resamples deep grays as float32, which holds them best between 0 and 1.
-    present = picture.present(picture.pixels)
-    low, high = float(present.min()), float(present.max())
-    unit: Array = np.empty(picture.pixels.shape, np.float32)
-    for band in bands(whole_height):
-        unit[band] = ((picture.pixels[band].astype(np.float64) - low) / (high - low or 1)).clip(0, 1)
-    unit, missing = resample(unit), None
-    if picture.missing is not None:  # missing pixels are 0 here, and must not darken their neighbours
-        weight = resample((~picture.missing).astype(np.float32))
-        unit, missing = unit / np.maximum(weight, 0.5), weight < 0.5
-        if missing.all():
-            raise NoDataError("No pixel with data is left after sizing: ask for a larger result.")
-        unit[missing] = 0
-    pixels = np.empty(unit.shape, picture.pixels.dtype)
-    for band in bands(height):
-        pixels[band] = _storable(low + unit[band].clip(0, 1).astype(np.float64) * (high - low), pixels)
+    # Dividing by the weight of the pixels that have data keeps the missing ones out of their neighbours.
+    missing = np.empty(size[::-1], bool)
+    weights = resample(lambda rows: (~absent[rows]).astype(np.float64), picture.size, kept, size)
+    for (band, mixed), (_, weight) in zip(resampled, weights, strict=True):
+        pixels[band] = _storable((mixed / np.maximum(weight, 0.5)).clip(low, high), pixels)
+        missing[band] = weight < 0.5
+    if missing.all():
+        raise NoDataError("No pixel with data is left after sizing: ask for a larger result.")
     return replace(picture, pixels=pixels, missing=missing)
 
 
@@ -87,4 +84,4 @@ def _pad(picture: Picture, canvas: Size, background: int) -> Picture:
 
 
 def _storable(values: Array, like: Array) -> Array:
-    return values if like.dtype.kind == "f" else np.floor(values + 0.5)
+    return values if like.dtype.kind == "f" else np.rint(values)

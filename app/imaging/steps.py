@@ -78,7 +78,8 @@ def _spread(picture: Picture, pins: Sequence[float], are_levels: bool) -> Steps:
     pinned = _distinct(np.searchsorted(edges, pins, "right") - 1, 0 if are_levels else 1, length - 1)
     if not are_levels:
         for step, pin in zip(pinned, pins, strict=True):
-            edges[:step], edges[step], edges[step:] = edges[:step].clip(max=pin), pin, edges[step:].clip(pin)
+            edges[:step], edges[step:] = edges[:step].clip(max=pin), edges[step:].clip(min=pin)
+            edges[step] = pin
 
     pixels = np.empty(picture.pixels.shape, np.uint16)
     least, greatest = np.full(length, np.inf), np.full(length, -np.inf)

@@ -1,7 +1,8 @@
 """Error diffusion: Floyd–Steinberg with its sharpening cancelled, and Atkinson.
 
 Diffusion sharpens edges as a side effect. Shifting the decision by the pixel's distance from the
-middle of its two levels undoes that (threshold modulation: Eschbach and Knox, 1991).
+middle of its two levels undoes that (threshold modulation: Eschbach and Knox, 1991). The usual weights
+7, 3, 5 and 1 are 6, 3, 5 and 2 here, which gives a better blurred PSNR on smooth pictures.
 """
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from app.imaging.dither.tables import GRAYS, between, nearest_classes
 from app.jit import Array, at, inline, kernel, reads
 
-MODULATION = 0.5
+MODULATION = 0.55
 FRACTION = 4  # bits below a gray
 REACH = 384  # grays beyond black and white that a value with its error stays within
-ROWS = 4  # in flight: each pixel waits for its left neighbour, and other rows fill that time
+ROWS = 6  # in flight: each pixel waits for its left neighbour, and other rows fill that time
 LAG = 2  # columns that a row runs behind the one above
 
 
@@ -42,7 +43,7 @@ def _incoming(errors: Array, row: int, x: int, is_atkinson: bool) -> int:
     above_left, above_right = errors[at(x + 1), row + 1], errors[at(x + 3), row + 1]
     if is_atkinson:
         return int(2 * (left + above + above_left + above_right + errors[at(x), row + 2] + errors[at(x + 2), row]))
-    return int(7 * left + 5 * above + above_left + 3 * above_right)
+    return int(6 * left + 5 * above + 2 * above_left + 3 * above_right)
 
 
 @kernel(f"({reads('uint8')}, int32[:, ::1], int32[:, ::1], int64, boolean)")

@@ -112,6 +112,8 @@ def _plan(
                     if nearby[y // CELL, x // CELL] < FAINTEST_INK < 2 * abs(core):  # a shadow or a tint
                         plan[y, x], target[y, x] = DIFFUSED, value
                     continue
+            if abs(ink[y, x]) * RINGING < abs(core):
+                continue
             side = int(core > 0)
             ground = behind[side, tone]
             full = cores[side, min(max(tone + core, 0), 255)]

@@ -16,9 +16,12 @@ from app.jit import Array
 LEAST_GROUND_SHARE = 0.05
 MOST_NOISE = 12  # grays on either side of a ground's tone
 MARK_CONTRAST = 40
+ALIGNED_SHARE = 0.42  # of the marks; text has half or more, the windows of a street a third at most
 PICTURE_RADIUS = 7  # a picture holds a square of this radius without any ground; a glyph does not
 PICTURE_FRINGE = 3
-LIGHT_PAPER, DARK_PAPER = 208, 48
+GLOW_REACH = 6
+MARGINS = ((0, slice(None)), (-1, slice(None)), (slice(None), 0), (slice(None), -1))
+WHITE_PAPER, LIGHT_PAPER, DARK_PAPER = 232, 208, 48
 
 
 @dataclass(frozen=True)
@@ -41,42 +44,60 @@ def find_page(gray: Array) -> Page | None:
         return None
     tones = nearest_grounds(grounds)
     contrast = np.maximum(gray, tones) - np.minimum(gray, tones)
-    if not (_has_even_margin(gray, is_ground, tones) or _has_text(contrast >= MARK_CONTRAST)):
+    paper = _paper(tones, is_ground)
+    is_light = paper >= LIGHT_PAPER
+    if not is_light and noise > 1:  # dark pages come from screens; this is a night sky
         return None
-    paper = _paper(count(tones[is_ground]), tolerance)
+    if not (
+        (is_light and _has_even_margin(gray, is_ground & (tones >= LIGHT_PAPER), tones))
+        or _has_text(contrast, is_ground)
+    ):
+        return None
     # The insides of letters, and the glow that sharpening leaves round them, are no picture.
     like_ground = contrast <= tolerance
-    if paper >= LIGHT_PAPER:
-        like_ground |= (tones == paper) & (gray > paper)
-    is_picture = grow(~grow(like_ground, PICTURE_RADIUS), PICTURE_RADIUS + PICTURE_FRINGE) & ~is_ground
+    if is_light:
+        like_ground |= (tones == paper) & (gray > paper) & grow(is_ground, GLOW_REACH)
+    thick = ~grow(like_ground, PICTURE_RADIUS)
+    is_picture = grow(thick, PICTURE_RADIUS + PICTURE_FRINGE) & ~(is_ground | like_ground & grow(is_ground, 2))
     return Page(tones, is_ground, is_picture, paper, tolerance)
 
 
 def _spike(counts: Array) -> tuple[int, int, float]:
     """The histogram's highest spike: its gray, its half-width at a tenth of its height, and its share."""
-    tone = int(counts.argmax())
-    low = np.flatnonzero(np.concatenate([[0], counts, [0]]) < counts[tone] / 10) - 1
-    noise = int(max(tone - low[low < tone].max(), low[low > tone].min() - tone)) - 1
+    if counts[254] > counts[255] / 10:  # white holds all the noise that was clipped
+        counts[255] = min(counts[254:])
+    around = int(np.convolve(counts, np.ones(5), "same").argmax())
+    tone = max(around - 2, 0) + int(counts[max(around - 2, 0) : around + 3].argmax())
+
+    def half_width(height: float) -> int:
+        flanks = [np.flatnonzero(flank < height * counts[tone]) for flank in (counts[tone::-1], counts[tone:])]
+        return min((int(below[0]) - 1 for below in flanks if len(below)), default=255)
+
+    # A card may lean on the spike's foot. Noise alone is about twice as wide there as at half height.
+    noise = min(half_width(0.1), 2 * half_width(0.5) or 255)
     return tone, noise, counts[max(tone - noise, 0) : tone + noise + 1].sum() / counts.sum()
 
 
-def _has_even_margin(gray: Array, is_ground: Array, tones: Array) -> bool:
-    """Ground all round, at the same tone on every side; a sky is shaded."""
+def _has_even_margin(gray: Array, is_paper: Array, tones: Array) -> bool:
+    """Paper all round, at the same tone on every side; a sky is shaded."""
     drifts = []
-    for side in ((0, slice(None)), (-1, slice(None)), (slice(None), 0), (slice(None), -1)):
-        if is_ground[side].mean() < 0.8:
+    for side in MARGINS:
+        if is_paper[side].mean() < 0.8:
             return False
-        drifts.append((gray[side] - tones[side].astype(int))[is_ground[side]].mean())
+        drifts.append((gray[side] - tones[side].astype(int))[is_paper[side]].mean())
     return bool(np.ptp(drifts) < 1.5)
 
 
-def _has_text(is_mark: Array) -> bool:
-    """Marks that stand side by side on one line, as glyphs do and leaves or birds do not."""
-    left, top, right, bottom = find_boxes(is_mark.view(np.uint8)).T
+def _has_text(contrast: Array, is_ground: Array) -> bool:
+    """Marks on a ground that stand side by side on one line, as glyphs do and leaves or birds do not."""
+    boxes = find_boxes((contrast >= MARK_CONTRAST).view(np.uint8))
+    around = (boxes + np.array([-2, -2, 2, 2])).clip(0, np.tile(contrast.shape[::-1], 2) - 1)
+    corners_on_ground = is_ground[around[:, [1, 1, 3, 3]], around[:, [0, 2, 0, 2]]].sum(axis=1)
+    left, top, right, bottom = boxes[corners_on_ground >= 2].T
     width, height = right - left + 1, bottom - top + 1
     marks = np.count_nonzero(np.maximum(width, height) >= 5)
     readings = (bottom, left, right, height), (left, top, bottom, width), (right, top, bottom, width)
-    return any(_neighbours_on_a_line(*reading) >= max(3, marks / 6) for reading in readings)
+    return any(_neighbours_on_a_line(*reading) >= max(3, ALIGNED_SHARE * marks) for reading in readings)
 
 
 def _neighbours_on_a_line(line: Array, start: Array, end: Array, size: Array) -> int:
@@ -88,9 +109,11 @@ def _neighbours_on_a_line(line: Array, start: Array, end: Array, size: Array) ->
     return int(np.count_nonzero((line[one] == line[other]) & close & (larger <= 2 * smaller)))
 
 
-def _paper(areas: Array, tolerance: int) -> int:
-    """The lightest large ground, so that cards may cover more of the page than the paper does."""
-    light = areas[LIGHT_PAPER:]
-    if light.sum() >= areas.sum() / 10:
-        return LIGHT_PAPER + int(np.flatnonzero(light >= light.max() / 8)[-1])
-    return int(areas.argmax())
+def _paper(tones: Array, is_ground: Array) -> int:
+    """The lightest ground with a fair share of the margins, as cards may cover more of the page."""
+    areas = count(tones[is_ground])
+    if areas[LIGHT_PAPER:].sum() < areas.sum() / 10:
+        return int(areas.argmax())
+    margins = count(np.concatenate([tones[side][is_ground[side]] for side in MARGINS]))
+    light = (margins if margins[WHITE_PAPER:].any() else areas)[LIGHT_PAPER:]
+    return LIGHT_PAPER + int(np.flatnonzero(light >= light.max() / 3)[-1])

@@ -10,23 +10,39 @@ FAR = 255
 SEED_SIDE = 12  # of a flat square that starts a ground; thicker than the strokes of a heading
 LEAST_AREA = 200
 FLAT_SHARE = 0.8
+MOST_BOXES = 4096
+
+
+@kernel(f"({reads('uint8')}, int64, int64, int64, int64, boolean[:, ::1], uint16[:, ::1])")
+def _flood(values: Array, y: int, x: int, low: int, high: int, seen: Array, runs: Array) -> Array:
+    """The unseen pixels from `low` to `high` that connect to (x, y), as runs of row, start and stop."""
+    height, width = values.shape
+    found, done = 0, -1
+    first_row, last_row, start, stop = y, y, x, x + 1
+    while True:
+        for y in range(first_row, last_row + 1, 2):
+            x = start if 0 <= y < height else stop
+            while x < stop:
+                if not seen[at(y), at(x)] and low <= values[at(y), at(x)] <= high:
+                    left = x
+                    while left and not seen[at(y), at(left - 1)] and low <= values[at(y), at(left - 1)] <= high:
+                        left -= 1
+                    while x < width and low <= values[at(y), at(x)] <= high and not seen[at(y), at(x)]:
+                        x += 1
+                    seen[y, left:x] = True
+                    runs[found, 0], runs[found, 1], runs[found, 2] = y, left, x
+                    found += 1
+                x += 1
+        done += 1
+        if done == found:
+            return runs[:found]
+        y, start, stop = wide(runs[done, 0]), wide(runs[done, 1]), wide(runs[done, 2])
+        first_row, last_row = y - 1, y + 1
 
 
 @inline
-def _flood(values: Array, start: int, low: int, high: int, seen: Array, queue: Array) -> int:
-    """Put in `queue` the unseen pixels from `low` to `high` that connect to `start`; return how many."""
-    width, flat = values.shape[1], values.reshape(-1)
-    queue[0], seen[start], done, size = start, True, 0, 1
-    while done < size:
-        pixel = queue[at(done)]
-        done += 1
-        x = np.uint32(pixel) % np.uint32(width)
-        left, right = pixel - (x > 0), pixel + (x < width - 1)
-        for other in (left, right, pixel - width, pixel + width):
-            if at(other) < at(len(flat)) and not seen[at(other)] and low <= flat[at(other)] <= high:
-                queue[at(size)], seen[at(other)] = other, True
-                size += 1
-    return size
+def _flood_buffers(height: int, width: int) -> tuple[Array, Array]:
+    return np.zeros((height, width), np.bool_), np.empty((height * (width // 2 + 1), 3), np.uint16)
 
 
 @inline
@@ -44,52 +60,58 @@ def _flat_tone(gray: Array, top: int, left: int, side: int, spread: int) -> int:
     return (2 * total + side * side) // (2 * side * side)
 
 
+@inline
+def _even_tone(gray: Array, runs: Array, seed_tone: int, noise: int) -> int:
+    """The tone of a large, even region, or NO_GROUND: a band of a gradient has its grays spread out."""
+    counts = np.zeros(256, np.int64)
+    for run in range(len(runs)):
+        for x in range(runs[run, 1], runs[run, 2]):
+            counts[gray[runs[run, 0], at(x)]] += 1
+    tone = seed_tone if noise else int(counts.argmax())
+    area, on_tone = counts.sum(), counts[max(tone - noise, 0) : tone + noise + 1].sum()
+    return tone if area >= LEAST_AREA * (1 + noise) and on_tone >= FLAT_SHARE * area else NO_GROUND
+
+
 @kernel(f"({reads('uint8')}, int64, int64, int64)")
 def find_grounds(gray: Array, main_tone: int, noise: int, tolerance: int) -> Array:
-    """The tone of the flat region that each pixel belongs to, or NO_GROUND.
-
-    A band of a smooth gradient also floods, but its grays spread evenly instead of sitting on one tone.
-    """
+    """The tone of the flat region that each pixel belongs to, or NO_GROUND."""
     height, width = gray.shape
-    grounds = np.full(height * width, NO_GROUND, np.int16)
-    seen, queue = np.zeros(height * width, np.bool_), np.empty(height * width, np.int32)
-    flat, counts = gray.reshape(-1), np.zeros(256, np.int64)
+    grounds = np.full((height, width), NO_GROUND, np.int16)
+    seen, buffer = _flood_buffers(height, width)
     for y in range(0, height, 4):
         for x in range(0, width, 4):
-            if seen[y * width + x]:
-                continue
-            is_main = abs(gray[y, x] - main_tone) <= tolerance
-            tone = _flat_tone(gray, y, x, 4 if is_main else SEED_SIDE, 3 * noise + 1)
+            # The main tone needs a smaller square, so that it also starts between lines of text.
+            tone = NO_GROUND if seen[y, x] else _flat_tone(gray, y, x, 4, 3 * noise + 1)
             if tone == NO_GROUND:
                 continue
-            tone = main_tone if is_main else tone
-            area = _flood(gray, y * width + x, tone - tolerance, tone + tolerance, seen, queue)
-            if not is_main:
-                counts[:] = 0
-                for pixel in queue[:area]:
-                    counts[flat[pixel]] += 1
-                tone = tone if noise else int(counts.argmax())
-                on_tone = counts[max(tone - noise, 0) : tone + noise + 1].sum()
-                if area < LEAST_AREA * (1 + noise) or on_tone < FLAT_SHARE * area:
-                    continue
-            for pixel in queue[:area]:
-                grounds[at(pixel)] = tone
-    return grounds.reshape(height, width)
+            is_main = abs(tone - main_tone) <= max(4, noise // 2)
+            tone = main_tone if is_main else _flat_tone(gray, y, x, SEED_SIDE, 3 * noise + 1)
+            if tone == NO_GROUND:
+                continue
+            runs = _flood(gray, y, x, tone - tolerance, tone + tolerance, seen, buffer)
+            tone = tone if is_main else _even_tone(gray, runs, tone, noise)
+            for run in range(len(runs)):
+                grounds[runs[run, 0], runs[run, 1] : runs[run, 2]] = tone
+    return grounds
 
 
 @kernel("(uint8[:, ::1],)")
 def find_boxes(mask: Array) -> Array:
-    """The left, top, right and bottom of each connected region of a mask, up to 4,096 regions."""
-    height, width = mask.shape
-    seen, queue = np.zeros(height * width, np.bool_), np.empty(height * width, np.int32)
-    flat, boxes, found = mask.reshape(-1), np.empty((4096, 4), np.int64), 0
-    for start in range(len(flat)):
-        if flat[start] and not seen[start] and found < len(boxes):
-            left, right, last = width, 0, start
-            for pixel in queue[: _flood(mask, start, 1, 1, seen, queue)]:
-                left, right, last = min(left, pixel % width), max(right, pixel % width), max(last, pixel)
-            boxes[found] = left, start // width, right, last // width
-            found += 1
+    """The left, top, right and bottom of a mask's first connected regions."""
+    seen, buffer = _flood_buffers(mask.shape[0], mask.shape[1])
+    boxes, found = np.empty((MOST_BOXES, 4), np.int64), 0
+    for y in range(mask.shape[0]):
+        for x in range(mask.shape[1]):
+            if mask[y, x] and not seen[y, x]:
+                runs = _flood(mask, y, x, 1, 1, seen, buffer)
+                left, right, bottom = x, x, y
+                for run in range(len(runs)):
+                    left, right = min(left, runs[run, 1]), max(right, runs[run, 2] - 1)
+                    bottom = max(bottom, runs[run, 0])
+                boxes[found] = left, y, right, bottom
+                found += 1
+                if found == MOST_BOXES:
+                    return boxes
     return boxes[:found]
 
 

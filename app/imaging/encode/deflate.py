@@ -5,6 +5,7 @@ need real matches, which are slow only on the photos that do not need them.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import imagecodecs
 import numpy as np
@@ -15,12 +16,15 @@ from app.jit import Array, kernel
 UP = 2
 SAMPLE_RUNS = 6
 RUN_ROWS = 6
-WORTH_MATCHING = 0.93  # of the size with run lengths alone
+WORTH_MATCHING = 0.95  # of the size with run lengths alone
+
+Deflate = Callable[[Array], list[bytes]]
 
 
-def compress(rows: Array) -> list[bytes]:
+def compress(rows: Array, depth: int) -> list[bytes]:
     """The zlib stream of `rows`, whose first column is left for the filter type. They are overwritten."""
-    up, deflate = _choose(rows)
+    # A few levels in whole bytes match everywhere, so a thorough search takes four times as long for a tenth.
+    up, deflate = _choose(rows, partial(_matches, level=6 if depth < 8 else 1))
     if up:
         _filter_up(rows)
     return deflate(rows)
@@ -31,27 +35,29 @@ def _runs(rows: Array) -> list[bytes]:
     return [stream.compress(rows.data), stream.flush()]
 
 
-def _matches(rows: Array) -> list[bytes]:
-    return [bytes(imagecodecs.deflate_encode(rows, 6))]  # type: ignore[arg-type]  # it takes any buffer
+def _matches(rows: Array, level: int) -> list[bytes]:
+    return [bytes(imagecodecs.deflate_encode(rows, level))]  # type: ignore[arg-type]  # it takes any buffer
 
 
-def _choose(rows: Array) -> tuple[bool, Callable[[Array], list[bytes]]]:
+def _choose(rows: Array, matches: Deflate) -> tuple[bool, Deflate]:
+    plain, filtered = _sample(rows)
+
+    def size(up: bool, deflate: Deflate) -> int:
+        return sum(map(len, deflate(filtered if up else plain)))
+
+    sizes = {choice: size(*choice) for choice in ((True, _runs), (False, matches))}
+    if sizes[True, _runs] > sizes[False, matches]:  # no photo: try the other two
+        sizes |= {choice: size(*choice) for choice in ((False, _runs), (True, matches))}
+    return min(sizes, key=lambda choice: sizes[choice] * (1 if choice[1] is matches else WORTH_MATCHING))
+
+
+def _sample(rows: Array) -> tuple[Array, Array]:
+    """Runs of rows from all over the picture: as they are, and with the Up filter."""
     if len(rows) <= SAMPLE_RUNS * RUN_ROWS:
-        plain, filtered = rows, rows.copy()
-        _filter_up(filtered)
-    else:
-        starts = 1 + (2 * np.arange(SAMPLE_RUNS) + 1) * (len(rows) - RUN_ROWS) // (2 * SAMPLE_RUNS)
-        picks = (starts[:, None] + np.arange(RUN_ROWS)).ravel()
-        plain = rows[picks]
-        filtered = plain - rows[picks - 1]
-
-    def size(up: bool, deflate: Callable[[Array], list[bytes]]) -> float:
-        return sum(map(len, deflate(filtered if up else plain))) / (WORTH_MATCHING if deflate is _matches else 1)
-
-    sizes = {choice: size(*choice) for choice in ((True, _runs), (False, _matches))}
-    if sizes[True, _runs] > sizes[False, _matches] * WORTH_MATCHING:  # no photo: try the other two
-        sizes |= {choice: size(*choice) for choice in ((False, _runs), (True, _matches))}
-    return min(sizes, key=sizes.__getitem__)
+        return rows, np.diff(rows, axis=0, prepend=np.uint8(0))
+    starts = 1 + (2 * np.arange(SAMPLE_RUNS) + 1) * (len(rows) - RUN_ROWS) // (2 * SAMPLE_RUNS)
+    picks = (starts[:, None] + np.arange(RUN_ROWS)).ravel()
+    return rows[picks], rows[picks] - rows[picks - 1]
 
 
 @kernel("(uint8[:, ::1],)")

@@ -49,7 +49,7 @@ def _png(picture: ClassMap, codes: Sequence[int], depth: int, colour_type: int, 
     chunks = {
         b"IHDR": [struct.pack(">IIBB3x", width, height, depth, colour_type)],
         **{name: [body] for name, body in extra.items()},
-        b"IDAT": compress(pack(picture, codes, depth, margin=1)),
+        b"IDAT": compress(pack(picture, codes, depth, margin=1), depth),
         b"IEND": [],
     }
     pieces = [SIGNATURE]
