@@ -1,0 +1,80 @@
+"""Short ways to call the service and read its answers."""
+
+import os
+import shutil
+from base64 import b64decode
+from io import BytesIO
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from tests.pictures import saved
+
+ROOT = Path(__file__).parent.parent
+SHARED_IMAGES = ROOT.parent / "shared" / "images"
+METHODS = ["optimal", "paper", "arora", "kmeans", "dong"]
+
+needs_shared_images = pytest.mark.skipif(not SHARED_IMAGES.is_dir(), reason="the public test files are absent")
+
+
+def program(name):
+    """The program's path. Without it a test skips, except in CI."""
+    path = shutil.which(name)
+    if not path:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return path
+
+
+def tiff(array, **options):
+    file = BytesIO()
+    tifffile.imwrite(file, array, **options)
+    return file.getvalue()
+
+
+def post(client, route, picture, **options):
+    options = {name: ",".join(map(str, value)) if isinstance(value, list) else value for name, value in options.items()}
+    return client.post(
+        f"/v1/{route}", params=options, content=picture if isinstance(picture, bytes) else saved(picture)
+    )
+
+
+def answer(client, route, picture, **options):
+    response = post(client, route, picture, **options)
+    assert response.status_code == 200, response.text
+    return response
+
+
+def quantize(client, picture, **options):
+    """The report, and the picture as Pillow reads it."""
+    report = answer(client, "quantize", picture, **options).json()
+    return report, Image.open(BytesIO(b64decode(report["image"]["base64"])))
+
+
+def render(client, picture, **options):
+    return answer(client, "render", picture, **options).content
+
+
+def grays(client, picture, **options):
+    """The result's grays; with no options, the picture as the service reads it."""
+    if not options.keys() & {"n", "levels", "thresholds", "device"}:
+        options["n"] = 256
+    return np.asarray(Image.open(BytesIO(render(client, picture, **{"format": "png8"} | options)))).astype(int)
+
+
+def problem(response, status, code=None):
+    """The detail of a well-formed error."""
+    assert response.status_code == status, response.text[:200]
+    assert response.headers["content-type"] == "application/problem+json"
+    body = response.json()
+    assert body.keys() == {"status", "title", "detail", "code"}
+    assert body["status"] == status
+    assert code in (None, body["code"])
+    return body["detail"]
+
+
+def psnr(one, other, peak=255):
+    error = np.mean((np.asarray(one, float) - np.asarray(other)) ** 2)
+    return pytest.approx(10 * np.log10(float(peak) ** 2 / error), abs=1e-3) if error else None
