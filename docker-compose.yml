@@ -1,0 +1,34 @@
+x-confined: &confined
+  read_only: true
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  restart: unless-stopped
+  stop_grace_period: 35s # above FEWTONE_SHUTDOWN_SECONDS, so that running requests finish
+
+services:
+  fewtone:
+    <<: *confined
+    build: .
+    environment:
+      FEWTONE_API_KEYS: ${FEWTONE_API_KEYS:-}
+      FEWTONE_CORS_ORIGINS: ${FEWTONE_CORS_ORIGINS:-}
+    deploy:
+      replicas: 2
+      resources:
+        limits:
+          memory: 4G # fits the default FEWTONE_MAX_PIXELS: see docs/running.md
+
+  nginx:
+    <<: *confined
+    image: nginx:stable-alpine
+    user: "101:101"
+    ports: ["127.0.0.1:8000:8080"]
+    volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
+    tmpfs: ["/tmp:size=1g,mode=1777"] # bodies in transit
+    depends_on:
+      fewtone:
+        condition: service_healthy
+    deploy:
+      resources:
+        limits:
+          memory: 1280M # the tmpfs counts too
