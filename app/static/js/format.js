@@ -1,0 +1,12 @@
+export const decibels = (psnr) => (psnr === null ? "lossless" : `${psnr.toFixed(2)} dB`);
+
+export const levelCount = (n) => `${n} ${n === 1 ? "level" : "levels"}`;
+
+export const milliseconds = (time) => `${time.toFixed(time < 10 ? 2 : 0)} ms`;
+
+export const grayValue = (value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+
+export function byteCount(bytes) {
+  if (bytes < 1e3) return `${bytes} B`;
+  return bytes < 1e6 ? `${(bytes / 1e3).toFixed(1)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
+}
