@@ -2,7 +2,6 @@
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
 from app import __version__
@@ -28,7 +27,7 @@ def create_app(settings: Settings) -> FastAPI:
     app.state.workers = Workers(settings)
     app.include_router(routes.router, dependencies=guards(settings.api_keys))
     app.include_router(service.router)
-    app.mount("/static", StaticFiles(directory=service.STATIC))
+    app.mount("/static", service.Assets(directory=service.STATIC))
     answer_with_problems(app)
     app.openapi()["components"]["schemas"][Problem.__name__] = Problem.model_json_schema()
 

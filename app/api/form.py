@@ -1,11 +1,14 @@
 """A multipart body, parsed as it arrives so that a large one never holds up the event loop."""
 
+import logging
 from dataclasses import dataclass, field
 
 from python_multipart import MultipartParser
 from python_multipart.multipart import parse_options_header
 
 from app.errors import InvalidOptionsError, MalformedBodyError
+
+logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the client gets the error
 
 MAX_PARTS = 64
 MAX_FIELD_BYTES = 2**14

@@ -4,7 +4,9 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, PlainTextResponse
+from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
+from starlette.types import Scope
 
 from app.api.metrics import exposition
 from app.api.schemas import Health
@@ -12,7 +14,16 @@ from app.api.schemas import Health
 STATIC = Path(__file__).parent.parent / "static"
 PAGE_POLICY = "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; frame-ancestors 'none'"
 
+REVALIDATE = {"Cache-Control": "no-cache"}  # or a browser would mix the modules of two releases
+
 router = APIRouter(tags=["service"])
+
+
+class Assets(StaticFiles):
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers.update(REVALIDATE)
+        return response
 
 
 @router.head("/healthz", include_in_schema=False)
@@ -30,4 +41,4 @@ async def metrics() -> Response:
 
 @router.get("/", include_in_schema=False)
 async def playground() -> Response:
-    return FileResponse(STATIC / "index.html", headers={"Content-Security-Policy": PAGE_POLICY})
+    return FileResponse(STATIC / "index.html", headers={"Content-Security-Policy": PAGE_POLICY, **REVALIDATE})

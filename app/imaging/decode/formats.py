@@ -19,7 +19,7 @@ from app.imaging.decode.tiff import read_tiff
 from app.imaging.picture import check_size
 
 # Their remarks on damaged files quote the file, and the uploader gets an error of its own.
-for library in ("imagecodecs", "tifffile", "PIL"):
+for library in ("imagecodecs", "pyvips", "tifffile", "PIL"):
     logging.getLogger(library).setLevel(logging.CRITICAL)
 
 Reader = Callable[[bytes, int, int], Source]

@@ -1,11 +1,19 @@
-"""PNG through libpng, which is quicker than Pillow and keeps 16-bit alpha and every kind of tRNS."""
+"""PNG through libvips, which is quicker than Pillow and keeps 16-bit alpha and every kind of tRNS.
+
+imagecodecs would do the same, but leaks the whole picture whenever a file is damaged.
+"""
 
 from dataclasses import replace
 
-import imagecodecs
+import numpy as np
+import pyvips
 
 from app.imaging.decode.pillow import describe, open_page
 from app.imaging.decode.source import Source, ceiling_of
+from app.imaging.picture import bands
+from app.jit import Array
+
+pyvips.cache_set_max(0)  # it would keep uploads
 
 BIT_DEPTH_OFFSET = 24
 EXIF_REACH = 2**17
@@ -18,7 +26,17 @@ def read_png(data: bytes, page: int, max_pixels: int) -> Source:
     if found:
         image.info.setdefault("exif", exif)
     source = describe(image)
-    if page > 1 or image.mode == "P":  # libpng knows no animation, and would expand the palette
+    if page > 1 or image.mode == "P":  # libvips knows no animation, and would expand the palette
         return source
     depth = max(data[BIT_DEPTH_OFFSET], 8)
-    return replace(source, load=lambda _: imagecodecs.png_decode(data), bit_depth=depth, ceiling=ceiling_of(depth))
+    return replace(source, load=lambda _: _load(data), bit_depth=depth, ceiling=ceiling_of(depth))
+
+
+def _load(data: bytes) -> Array:
+    image = pyvips.Image.pngload_buffer(data, access="sequential", fail_on="error", unlimited=True)
+    width, region = image.width, pyvips.Region.new(image)  # a region decodes on this thread
+    samples = np.empty((image.height, width, image.bands), np.uint16 if image.format == "ushort" else np.uint8)
+    for band in bands(len(samples)):
+        rows = region.fetch(0, band.start, width, band.stop - band.start)
+        samples[band] = np.frombuffer(rows, samples.dtype).reshape(samples[band].shape)
+    return samples
