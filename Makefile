@@ -16,6 +16,7 @@ lint: .venv/has-lint
 	$(BIN)/lint-imports
 
 bench: .venv/has-bench
+	sh benchmarks/setup.sh
 	$(BIN)/python -m benchmarks $(ARGS)
 
 .venv/has-app: pyproject.toml

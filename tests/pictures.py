@@ -103,7 +103,11 @@ def even_levels(n):
     return [round(255 * step / (n - 1)) for step in range(n)]
 
 
-def pillow_dithered(gray, n):
+def even_palette(n):
     palette = Image.new("P", (1, 1))
     palette.putpalette([level for level in even_levels(n) for _ in "RGB"])
-    return gray.convert("RGB").quantize(palette=palette).convert("L")
+    return palette
+
+
+def pillow_dithered(gray, n):
+    return gray.convert("RGB").quantize(palette=even_palette(n)).convert("L")

@@ -1,0 +1,31 @@
+"""`make bench`: fewtone and its peers side by side, as Markdown. It needs Linux, and talks to loopback only."""
+
+import argparse
+import os
+from pathlib import Path
+
+os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VIPS_CONCURRENCY", "MAGICK_THREAD_LIMIT"], "1")
+
+from benchmarks import features, load, memory, methods, png16, stages
+from benchmarks.inputs import Inputs
+
+SECTIONS = {
+    "png": png16.run,
+    "stages": stages.run,
+    "methods": methods.run,
+    "features": features.run,
+    "load": load.run,
+    "memory": memory.run,
+}
+
+parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
+parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
+parser.add_argument("--pictures", type=Path, help="a folder of photos; without it, drawn ones")
+parser.add_argument("--chart", type=Path, help="where to draw the 16-level comparison")
+arguments = parser.parse_args()
+
+inputs = Inputs(arguments.pictures)
+for name in arguments.only:
+    result = SECTIONS[name](inputs)
+    if name == "png" and arguments.chart:
+        png16.draw(result, arguments.chart)

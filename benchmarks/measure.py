@@ -1,0 +1,116 @@
+"""Clocks, tables, and a real server to measure."""
+
+import os
+import resource
+import socket
+import subprocess
+import sys
+import time
+from contextlib import closing
+from http.client import HTTPConnection
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image
+
+FEWTONE = str(Path(sys.executable).with_name("fewtone"))
+MIB = 2**20
+
+
+def own_cpu():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def best_ms(work, clock=own_cpu, runs=5):
+    """The least time of a few runs; slow work gets fewer."""
+    times, start = [], time.perf_counter()
+    while len(times) < runs and time.perf_counter() - start < 3:
+        before = clock()
+        work()
+        times.append(clock() - before)
+    return 1000 * min(times)
+
+
+def luma(data):
+    """Pillow's decoding alone: the yardstick."""
+    image = Image.open(BytesIO(data))
+    if image.format == "JPEG":
+        image.draft("L", None)
+    image.load()
+    return image
+
+
+def table(title, columns, rows):
+    print(f"\n### {title}\n\n| {' | '.join(columns)} |\n|{'---|' * len(columns)}")
+    for row in rows:
+        cells = [
+            f"{cell:.{0 if cell >= 100 else 1 if cell >= 10 else 2}f}" if isinstance(cell, float) else cell
+            for cell in row
+        ]
+        print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
+class Server:
+    def __init__(self, cpus=None, **environment):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        start = time.perf_counter()
+        self.process = subprocess.Popen(
+            [FEWTONE, "serve", "--port", str(self.port)],
+            env=os.environ | environment,
+            stderr=subprocess.DEVNULL,
+            preexec_fn=cpus and (lambda: os.sched_setaffinity(0, cpus)),
+        )
+        while not self._is_healthy():
+            assert self.process.poll() is None, "the server did not start"
+            time.sleep(0.01)
+        self.start_seconds = time.perf_counter() - start
+        self._connection = self.connect()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._connection.close()
+        self.process.terminate()
+        self.process.wait()
+
+    def connect(self):
+        return HTTPConnection("127.0.0.1", self.port, timeout=120)
+
+    def post(self, target, body, headers=None):
+        status, answer = exchange(self._connection, "POST", f"/v1/{target}", body, headers)
+        assert status == 200, answer
+        return answer
+
+    def cpu_ms(self, target, body, headers=None, runs=9):
+        """The server's CPU time, on all its threads, for a whole request."""
+        return best_ms(lambda: self.post(target, body, headers), self.cpu, runs)
+
+    def cpu(self):
+        time.sleep(0.002)  # the log line and the freeing come after the answer
+        return time.clock_gettime(~self.process.pid << 3 | 2)  # Linux's id for another process's CPU clock
+
+    def memory(self, field="VmRSS"):
+        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
+
+    def _is_healthy(self):
+        try:
+            with closing(self.connect()) as connection:
+                return exchange(connection, "GET", "/healthz")[0] == 200
+        except ConnectionError:
+            return False
+
+
+def exchange(connection, method, path, body=None, headers=None):
+    connection.request(method, path, body, headers or {})
+    response = connection.getresponse()
+    return response.status, response.read()
+
+
+def as_form(data):
+    head = b'--edge7d1\r\nContent-Disposition: form-data; name="image"; filename="a"\r\n\r\n'
+    return head + data + b"\r\n--edge7d1--\r\n", {"Content-Type": "multipart/form-data; boundary=edge7d1"}
