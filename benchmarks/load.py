@@ -73,10 +73,11 @@ def _flood(inputs):
             statuses, _, total = _drive(server, [("render?n=16", *as_form(jpeg))] * 200, 90, retry)
             done.set()
             watcher.join()
+            over_idle = (server.memory("VmHWM") - idle) / MIB
             yield (
                 f"200 uploads of {len(jpeg) / 1e6:.1f} MB from 90 clients{', which retry' * retry}",
                 f"{_tally(statuses)}; {(server.cpu() - cpu) / total:.1f} cores busy; "
-                f"{(server.memory('VmHWM') - idle) / MIB:.0f} MiB over idle; `/healthz` within {1000 * max(waits):.0f} ms",
+                f"{over_idle:.0f} MiB over idle; `/healthz` within {1000 * max(waits):.0f} ms",
             )
     with Server() as server, ExitStack() as stack:
         for _ in range(50):

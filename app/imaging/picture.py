@@ -50,6 +50,13 @@ def bands(height: int) -> Iterator[slice]:
     return (slice(top, min(top + BAND_ROWS, height)) for top in range(0, height, BAND_ROWS))
 
 
+def extremes(pixels: Array, missing: Array | None) -> tuple[float, float]:
+    """The least and the greatest value that is not missing."""
+    blocks = (pixels[band] if missing is None else pixels[band][~missing[band]] for band in bands(len(pixels)))
+    lows, highs = zip(*((block.min().item(), block.max().item()) for block in blocks if block.size), strict=True)
+    return min(lows), max(highs)
+
+
 def rescale(values: Array, low: float, high: float, white: int = 255) -> Array:
     """Show `low` as 0 and `high` as `white`."""
     shown = np.empty(values.shape, np.uint8 if white == 255 else np.uint16)

@@ -7,7 +7,7 @@ from PIL import Image
 
 from app.errors import NoDataError
 from app.imaging.layout import Layout
-from app.imaging.picture import Picture, Size, rescale
+from app.imaging.picture import Picture, Size, extremes, rescale
 from app.imaging.resample import resample
 from app.imaging.turn import turn
 from app.jit import Array
@@ -31,8 +31,7 @@ def _resize(picture: Picture, layout: Layout) -> Picture:
         return picture
     source, absent = picture.pixels, picture.missing
     pixels = np.empty(size[::-1], source.dtype)
-    present = picture.present(source)
-    low, high = present.min(), present.max()  # the filter overshoots at edges; no value may be invented
+    low, high = extremes(source, absent)  # the filter overshoots at edges; no value may be invented
 
     def values(rows: slice) -> Array:
         band = source[rows].astype(np.float64) if picture.is_deep else source[rows]

@@ -153,6 +153,20 @@ def test_a_profile_that_changes_grays_is_applied(client, image, profile, format)
     assert np.abs(grays(client, saved(image, format, icc_profile=profile, **options)) - srgb).mean() < 1
 
 
+@pytest.mark.parametrize("format", ["PNG", "WEBP"])
+@pytest.mark.parametrize("mode", ["LA", "RGBA"])
+def test_luma_and_alpha_equal_pillows(client, format, mode):
+    image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (300, 67, 4), np.uint8)).convert(mode)
+    expected = Image.composite(image.convert("L"), Image.new("L", image.size, 77), image.getchannel("A"))
+    assert np.array_equal(grays(client, saved(image, format, lossless=True), background=77), expected)
+
+
+@pytest.mark.parametrize(("mode", "profile"), [("LA", gray_profile(1.0)), ("RGBA", rgb_profile(1.0))])
+def test_a_profile_leaves_alpha_alone(client, mode, profile):
+    image = Image.frombytes("LA", (3, 1), bytes([55, 255, 55, 0, 0, 128])).convert(mode)
+    assert grays(client, saved(image, icc_profile=profile)).tolist() == [[128, 255, 127]]
+
+
 def test_a_neutral_profile_changes_nothing(client):
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     assert np.array_equal(grays(client, saved(COLOUR, "JPEG", icc_profile=srgb)), grays(client, saved(COLOUR, "JPEG")))

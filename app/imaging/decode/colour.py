@@ -1,4 +1,4 @@
-"""From 8-bit colour to Rec. 601 luma, with the colour profile applied and transparency filled."""
+"""From any of Pillow's 8-bit modes to sRGB or gray samples, with the colour profile applied."""
 
 from collections.abc import Callable
 from hashlib import sha256
@@ -6,6 +6,8 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageCms
+
+from app.jit import Array
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 RAMP = Image.frombytes("L", (256, 1), bytes(range(256)))
@@ -19,22 +21,24 @@ def changes_grays(profile: bytes | None, mode: str) -> bool:
     return _transform(profile, _colour_space(mode)) is not None
 
 
-def luma_converter(mode: str, profile: bytes | None, background: int) -> Callable[[Image.Image], Image.Image]:
+def srgb_converter(mode: str, profile: bytes | None) -> Callable[[Image.Image], Array]:
+    """A function from an image of this mode to its samples: gray or RGB, then any alpha."""
     space = _colour_space(mode)
     transform = _transform(profile, space)
-    curve = transform.apply(RAMP).convert("L").tobytes() if transform and space == "L" else None
+    plain = "L" if space == "L" else "RGB"
+    curve = list(transform.apply(RAMP).convert("L").tobytes()) if transform and space == "L" else None
 
-    def convert(image: Image.Image) -> Image.Image:
-        alpha = None
-        if image.has_transparency_data:
-            image = _in_mode(image, "LA" if space == "L" else "RGBA")
-            alpha = image.getchannel("A")
-        if curve:
-            image = _in_mode(image, "L").point(list(curve))
-        elif transform:
-            image = transform.apply(_in_mode(image, space))
-        gray = _in_mode(image, "L")
-        return gray if alpha is None else Image.composite(gray, Image.new("L", gray.size, background), alpha)
+    def convert(image: Image.Image) -> Array:
+        has_alpha = image.has_transparency_data
+        if has_alpha or not transform:
+            image = _in_mode(image, plain + "A" * has_alpha)
+        if transform:
+            colours = _in_mode(image, space)
+            colours = colours.point(curve) if curve else transform.apply(colours)
+            if has_alpha:
+                colours.putalpha(image.getchannel("A"))
+            image = colours
+        return np.atleast_3d(np.asarray(image))
 
     return convert
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 from math import ceil
 
 import imagecodecs
+import numpy as np
+from PIL import Image
 
 from app.imaging.decode.colour import changes_grays
 from app.imaging.decode.pillow import describe, open_page
@@ -34,9 +36,17 @@ def read_jpeg(data: bytes, page: int, max_pixels: int) -> Source:
             mode = image.mode if changes_grays(source.profile, image.mode) else "L"
             image.draft(mode, (ceil(image.width * share), ceil(image.height * share)))
         image.decodermaxblock = len(data)
-        return source.load(share)
+        return _load_gray(image) if image.mode == "L" else source.load(share)
 
     return replace(source, load=load)
+
+
+def _load_gray(image: Image.Image) -> Raster:
+    """Let Pillow decode into an array's memory, which spares a copy of the picture."""
+    pixels = np.empty(image.size[::-1], np.uint8)
+    image.im = shared = Image.fromarray(pixels).im
+    image.load()
+    return pixels if image.im is shared else image
 
 
 def _frame_header(data: bytes) -> tuple[int, int, int, int]:

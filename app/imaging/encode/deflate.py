@@ -23,15 +23,15 @@ Deflate = Callable[[Array], list[bytes]]
 
 def compress(rows: Array, depth: int) -> list[bytes]:
     """The zlib stream of `rows`, whose first column is left for the filter type. They are overwritten."""
-    # A few levels in whole bytes match everywhere, so a thorough search takes four times as long for a tenth.
-    up, deflate = _choose(rows, partial(_matches, level=6 if depth < 8 else 1))
+    # A few levels in whole bytes match everywhere, so a thorough search takes three times as long for a tenth.
+    up, deflate = _choose(rows, partial(_matches, level=5 if depth < 8 else 1))
     if up:
         _filter_up(rows)
     return deflate(rows)
 
 
 def _runs(rows: Array) -> list[bytes]:
-    stream = zlib_ng.compressobj(1, strategy=zlib_ng.Z_RLE)
+    stream = zlib_ng.compressobj(1, memLevel=9, strategy=zlib_ng.Z_RLE)
     return [stream.compress(rows.data), stream.flush()]
 
 

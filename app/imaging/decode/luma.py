@@ -1,0 +1,80 @@
+"""The 8-bit gray of any raster: Rec. 601 luma, with transparency on the background."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PIL import Image
+
+from app.imaging.decode.colour import changes_grays, srgb_converter
+from app.imaging.decode.source import Raster, Source
+from app.imaging.picture import rescale
+from app.imaging.turn import upright
+from app.jit import Array, at, inline, kernel, reads
+
+MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
+
+
+def luma_of(raster: Raster, source: Source, background: int) -> Array:
+    if isinstance(raster, Image.Image):
+        shape, samples = raster.size[::-1], _image_bands(raster, source)
+    else:
+        shape, samples = (raster.shape[0], raster.shape[1]), _array_bands(raster, source)
+        if raster.shape[2] == 1 and source.orientation == 1:  # gray already: spare the copy
+            return np.require(samples(slice(None))[..., 0], requirements=["C", "W"])
+
+    def rows(band: slice) -> Array:
+        block = samples(band)
+        return block[..., 0] if block.shape[2] == 1 else _luma(np.ascontiguousarray(block), background)
+
+    return upright(shape, np.dtype(np.uint8), source.orientation, rows)
+
+
+def _image_bands(image: Image.Image, source: Source) -> Callable[[slice], Array]:
+    convert = srgb_converter(image.mode, source.profile)
+    return lambda band: convert(image.crop((0, band.start, image.width, band.stop)))
+
+
+def _array_bands(array: Array, source: Source) -> Callable[[slice], Array]:
+    mode = MODES[array.shape[2]]
+    convert = srgb_converter(mode, source.profile) if changes_grays(source.profile, mode) else None
+    if not source.ceiling:
+        np.nan_to_num(array, copy=False, posinf=0, neginf=0)
+    white = source.ceiling or max(float(array[..., :3].max()), 1)  # float colour runs from 0 to 1, or beyond
+
+    def samples(band: slice) -> Array:
+        block = array[band]
+        if source.ceiling == 65_535:
+            block = (block >> 8).astype(np.uint8)
+        elif source.ceiling != 255:
+            block = rescale(block, 0, white)
+        return convert(Image.fromarray(block[..., 0] if mode == "L" else block)) if convert else block
+
+    return samples
+
+
+@inline
+def _mix(samples: Array, bands: int, background: int, grays: Array) -> None:
+    for index in range(len(grays)):
+        first = index * bands
+        gray = np.uint32(samples[at(first)])
+        if bands > 2:
+            weighted = 19595 * gray + 38470 * samples[at(first + 1)] + 7471 * samples[at(first + 2)]
+            gray = np.uint32(weighted + 32768) >> np.uint32(16)
+        if bands != 3:
+            alpha = samples[at(first + bands - 1)]
+            gray = np.uint32(gray * alpha + background * (255 - alpha) + 127) // np.uint32(255)
+        grays[index] = gray
+
+
+@kernel(f"({reads('uint8', 3)}, int64)")
+def _luma(samples: Array, background: int) -> Array:
+    height, width, bands = samples.shape
+    grays, flat = np.empty(height * width, np.uint8), samples.reshape(-1)
+    # With a constant number of bands, the compiler takes many pixels at a time.
+    if bands == 2:
+        _mix(flat, 2, background, grays)
+    elif bands == 3:
+        _mix(flat, 3, background, grays)
+    else:
+        _mix(flat, 4, background, grays)
+    return grays.reshape(height, width)
