@@ -44,7 +44,7 @@ def _costs(server, image, screenshot):
     jpeg = saved(image, "JPEG", quality=90)
     decoding = best_ms(lambda: luma(jpeg))
     for target in TARGETS:
-        yield f"JPEG, `{target}`", (server.cpu_ms(target, jpeg, runs=4), decoding)
+        yield f"JPEG, `{target}`", (server.cpu_ms(target, jpeg, runs=8), decoding)
     yield "JPEG as multipart", (server.cpu_ms("render?n=16", *as_form(jpeg)), decoding)
     yield "JPEG by `fewtone convert`, less its start", (_convert_ms(jpeg), decoding)
 

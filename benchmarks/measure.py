@@ -22,10 +22,10 @@ def own_cpu():
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def best_ms(work, clock=own_cpu, runs=5):
-    """The least time of a few runs; slow work gets fewer."""
+def best_ms(work, clock=own_cpu, runs=25):
+    """The least time of as many runs as fit in two seconds."""
     times, start = [], time.perf_counter()
-    while len(times) < runs and time.perf_counter() - start < 3:
+    while len(times) < runs and time.perf_counter() - start < 2:
         before = clock()
         work()
         times.append(clock() - before)
@@ -85,7 +85,7 @@ class Server:
         assert status == 200, answer
         return answer
 
-    def cpu_ms(self, target, body, headers=None, runs=9):
+    def cpu_ms(self, target, body, headers=None, runs=25):
         """The server's CPU time, on all its threads, for a whole request."""
         return best_ms(lambda: self.post(target, body, headers), self.cpu, runs)
 

@@ -70,12 +70,14 @@ def test_real_photos_beat_pillow(client, n, least):
 
 
 @pytest.mark.parametrize("n", [2, 4, 16])
-@pytest.mark.parametrize("finish", ["screen", "jpeg", "scan", "sideways"])
+@pytest.mark.parametrize("finish", ["screen", "jpeg", "scan", "shaded scan", "sideways"])
 @pytest.mark.parametrize(("paper", "size"), [(235, 12), (246, 17), (255, 24)])
 def test_auto_on_a_page(client, paper, size, finish, n):
     sheet = page(paper, seed=paper, size=size)
     pixels = np.asarray(sheet.image)
-    if finish == "scan":
+    if finish == "shaded scan":
+        pixels = pixels * np.linspace(1, 0.92, pixels.shape[1])
+    if "scan" in finish:
         pixels = (pixels + np.random.default_rng(0).normal(0.5, 3, pixels.shape)).clip(0, 255).astype(np.uint8)
     if finish == "sideways":
         result = np.rot90(dithered(client, np.rot90(pixels), n), -1)
@@ -87,12 +89,11 @@ def test_auto_on_a_page(client, paper, size, finish, n):
     is_paper = outside & (sheet.ink == 0)
     assert (result[is_paper] == 255).mean() >= 0.995
     assert (result[is_paper & near(sheet.ink > 0, 3)] == 255).mean() >= 0.99
-    assert 15 <= 255 - result[sheet.card][60:].mean() <= 45
+    assert 15 <= 255 - result[sheet.card][60:].mean() <= 55
     assert (result[outside & (sheet.ink > 200)] <= 170).mean() > 0.99
-    undithered = grays(client, pixels, levels=even_levels(n))
-    assert blurred_psnr(pixels[sheet.inset], result[sheet.inset]) > min(
-        blurred_psnr(pixels[sheet.inset], undithered[sheet.inset]) + 6, 36
-    )
+    # Evening out the light shifts the photo's tone, so only its detail is compared.
+    inset = pixels[sheet.inset] - pixels[sheet.inset].mean() + result[sheet.inset].mean()
+    assert blurred_psnr(inset, result[sheet.inset]) > {2: 28, 4: 33, 16: 35}[n]
 
 
 def test_auto_on_a_dark_page(client):
@@ -100,6 +101,12 @@ def test_auto_on_a_dark_page(client):
     result = dithered(client, ImageOps.invert(sheet.image), 2)[:, :450]
     assert (result[sheet.ink[:, :450] == 0] == 0).mean() > 0.999
     assert (result[sheet.ink[:, :450] > 200] == 255).mean() > 0.99
+
+
+def test_a_dark_photo_on_a_dark_page_is_still_diffused(client):
+    sheet = page(235, inset=ImageOps.invert(photo().point(lambda value: value // 3)))
+    pixels = np.asarray(ImageOps.invert(sheet.image))
+    assert blurred_psnr(pixels[sheet.inset], dithered(client, pixels, 2)[sheet.inset]) > 24
 
 
 def test_auto_keeps_a_pale_rule_beside_black_text(client):

@@ -19,7 +19,7 @@ def auto(gray: Array, levels: Array) -> Callable[[float], Array]:
     page = find_page(gray)
     if page is None:
         return partial(floyd_steinberg, gray, levels)
-    plan, target = plan_page(gray, page, levels, _ground_classes(page, levels))
+    plan, target = plan_page(page, levels, _ground_classes(page, levels))
 
     def render(strength: float) -> Array:
         classes = plan.astype(np.uint8)

@@ -6,7 +6,7 @@ however pale or thin the stroke is, and the pixels beside it keep their share of
 
 import numpy as np
 
-from app.imaging.dither.page import Page
+from app.imaging.dither.page import MARK_CONTRAST, Page
 from app.imaging.dither.tables import GRAYS, between, nearest_classes
 from app.jit import Array, at, inline, kernel, reads, wide
 
@@ -18,16 +18,16 @@ CELL = 8
 WEIGHT = 1.15  # a stroke that falls between two pixels should keep both rather than neither
 
 
-def plan_page(gray: Array, page: Page, levels: Array, ground_classes: Array) -> tuple[Array, Array]:
+def plan_page(page: Page, levels: Array, ground_classes: Array) -> tuple[Array, Array]:
     """Each pixel's class, or DIFFUSED or PATTERNED; and the grays to dither for those."""
     lower, _ = between(levels)
     lean = np.diff(levels)[lower] / 4  # thin strokes never reach their ink's tone
     # Row 0 is for ink that is darker than its ground, row 1 for lighter.
     cores = np.stack([nearest_classes(levels, GRAYS - lean), nearest_classes(levels, GRAYS + lean)])
     behind = np.where(ground_classes == PATTERNED, [lower + 1, lower], ground_classes)
-    ink = np.where(page.is_ground | page.is_picture, 0, gray.astype(np.int16) - page.tones)
+    ink = np.where(page.is_ground | page.is_picture, 0, page.gray.astype(np.int16) - page.tones)
     tables = ground_classes, behind, cores, nearest_classes(levels), levels
-    return _plan(gray, page.tones, page.is_ground, page.is_picture, ink, *(t.astype(np.int64) for t in tables))
+    return _plan(page.gray, page.tones, page.is_ground, page.is_picture, ink, *(t.astype(np.int64) for t in tables))
 
 
 @inline
@@ -105,19 +105,19 @@ def _plan(
             if darkest < value < lightest:  # the soft edge between two grounds
                 plan[y, x] = nearest[value]
                 continue
-            if abs(core) * RINGING < nearby[y // CELL, x // CELL] or abs(core) < FAINTEST_INK:
-                if _is_rule(ink, y, x):
-                    core = ink[y, x]
-                else:
-                    if nearby[y // CELL, x // CELL] < FAINTEST_INK < 2 * abs(core):  # a shadow or a tint
-                        plan[y, x], target[y, x] = DIFFUSED, value
-                    continue
+            strongest = nearby[y // CELL, x // CELL]
+            if (abs(core) * RINGING < strongest or abs(core) < FAINTEST_INK) and not _is_rule(ink, y, x):
+                if strongest < FAINTEST_INK < 2 * abs(core):  # a shadow or a tint
+                    plan[y, x], target[y, x] = DIFFUSED, value
+                continue
             if abs(ink[y, x]) * RINGING < abs(core):
                 continue
             side = int(core > 0)
             ground = behind[side, tone]
             full = cores[side, min(max(tone + core, 0), 255)]
-            full = min(max(full, ground + 1), len(levels) - 1) if side else max(min(full, ground - 1), 0)
+            # Text must not take the level of the dots around it.
+            apart = 2 if ground_classes[tone] == PATTERNED and abs(core) >= MARK_CONTRAST else 1
+            full = min(max(full, ground + apart), len(levels) - 1) if side else max(min(full, ground - apart), 0)
             share = min(max(ink[y, x] / core * (WEIGHT if abs(full - ground) < 3 else 1), 0), 1)
             plan[y, x] = nearest[int(levels[ground] + share * (levels[full] - levels[ground]) + 0.5)]
             if plan[y, x] != ground and ground_classes[tone] == PATTERNED:  # keep the pattern off the glyph

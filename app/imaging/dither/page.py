@@ -10,14 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.imaging.count import count
-from app.imaging.dither.regions import NO_GROUND, find_boxes, find_grounds, grow, nearest_grounds
+from app.imaging.dither.paper_tone import evenly_lit, highest_spike
+from app.imaging.dither.regions import NO_GROUND, complete, find_boxes, find_grounds, grow, nearest_grounds
 from app.jit import Array
 
 LEAST_GROUND_SHARE = 0.05
 MOST_NOISE = 12  # grays on either side of a ground's tone
 MARK_CONTRAST = 40
 ALIGNED_SHARE = 0.42  # of the marks; text has half or more, the windows of a street a third at most
-PICTURE_RADIUS = 7  # a picture holds a square of this radius without any ground; a glyph does not
+PICTURE_RADIUS = 9  # a picture holds a square of this radius without any ground; a glyph does not
 PICTURE_FRINGE = 3
 GLOW_REACH = 6
 MARGINS = ((0, slice(None)), (-1, slice(None)), (slice(None), 0), (slice(None), -1))
@@ -26,6 +27,7 @@ WHITE_PAPER, LIGHT_PAPER, DARK_PAPER = 232, 208, 48
 
 @dataclass(frozen=True)
 class Page:
+    gray: Array  # evenly lit
     tones: Array  # of the ground that is under, or nearest to, each pixel
     is_ground: Array
     is_picture: Array
@@ -33,8 +35,11 @@ class Page:
     tolerance: int  # how far a pixel may be from its ground's tone
 
 
-def find_page(gray: Array) -> Page | None:
-    main_tone, noise, share = _spike(count(gray.reshape(-1)))
+def find_page(original: Array) -> Page | None:
+    gray, spike = original, highest_spike(original)
+    if spike.noise > 1 and spike.tone >= LIGHT_PAPER:
+        gray = evenly_lit(original, spike.tone)
+    main_tone, noise, share = spike if gray is original else highest_spike(gray)
     if share < LEAST_GROUND_SHARE or noise > MOST_NOISE:
         return None
     tolerance = max(4, noise * 3 // 2 + 1)
@@ -49,7 +54,7 @@ def find_page(gray: Array) -> Page | None:
     if not is_light and noise > 1:  # dark pages come from screens; this is a night sky
         return None
     if not (
-        (is_light and _has_even_margin(gray, is_ground & (tones >= LIGHT_PAPER), tones))
+        (is_light and _has_even_margin(original, is_ground & (tones >= LIGHT_PAPER), tones))
         or _has_text(contrast, is_ground)
     ):
         return None
@@ -57,25 +62,10 @@ def find_page(gray: Array) -> Page | None:
     like_ground = contrast <= tolerance
     if is_light:
         like_ground |= (tones == paper) & (gray > paper) & grow(is_ground, GLOW_REACH)
-    thick = ~grow(like_ground, PICTURE_RADIUS)
-    is_picture = grow(thick, PICTURE_RADIUS + PICTURE_FRINGE) & ~(is_ground | like_ground & grow(is_ground, 2))
-    return Page(tones, is_ground, is_picture, paper, tolerance)
-
-
-def _spike(counts: Array) -> tuple[int, int, float]:
-    """The histogram's highest spike: its gray, its half-width at a tenth of its height, and its share."""
-    if counts[254] > counts[255] / 10:  # white holds all the noise that was clipped
-        counts[255] = min(counts[254:])
-    around = int(np.convolve(counts, np.ones(5), "same").argmax())
-    tone = max(around - 2, 0) + int(counts[max(around - 2, 0) : around + 3].argmax())
-
-    def half_width(height: float) -> int:
-        flanks = [np.flatnonzero(flank < height * counts[tone]) for flank in (counts[tone::-1], counts[tone:])]
-        return min((int(below[0]) - 1 for below in flanks if len(below)), default=255)
-
-    # A card may lean on the spike's foot. Noise alone is about twice as wide there as at half height.
-    noise = min(half_width(0.1), 2 * half_width(0.5) or 255)
-    return tone, noise, counts[max(tone - noise, 0) : tone + noise + 1].sum() / counts.sum()
+    thick = grow(~grow(like_ground, PICTURE_RADIUS), PICTURE_RADIUS + PICTURE_FRINGE)
+    stands_out = ~(is_ground | like_ground & grow(is_ground, 2))
+    is_picture = complete(thick & stands_out, stands_out.view(np.uint8))
+    return Page(gray, tones, is_ground, is_picture, paper, tolerance)
 
 
 def _has_even_margin(gray: Array, is_paper: Array, tones: Array) -> bool:
@@ -90,7 +80,7 @@ def _has_even_margin(gray: Array, is_paper: Array, tones: Array) -> bool:
 
 def _has_text(contrast: Array, is_ground: Array) -> bool:
     """Marks on a ground that stand side by side on one line, as glyphs do and leaves or birds do not."""
-    boxes = find_boxes((contrast >= MARK_CONTRAST).view(np.uint8))
+    boxes = find_boxes(((contrast >= MARK_CONTRAST) & grow(is_ground, PICTURE_RADIUS)).view(np.uint8))
     around = (boxes + np.array([-2, -2, 2, 2])).clip(0, np.tile(contrast.shape[::-1], 2) - 1)
     corners_on_ground = is_ground[around[:, [1, 1, 3, 3]], around[:, [0, 2, 0, 2]]].sum(axis=1)
     left, top, right, bottom = boxes[corners_on_ground >= 2].T
@@ -111,7 +101,7 @@ def _neighbours_on_a_line(line: Array, start: Array, end: Array, size: Array) ->
 
 def _paper(tones: Array, is_ground: Array) -> int:
     """The lightest ground with a fair share of the margins, as cards may cover more of the page."""
-    areas = count(tones[is_ground])
+    areas = count(tones[::4, ::4][is_ground[::4, ::4]])  # every ground starts on this grid
     if areas[LIGHT_PAPER:].sum() < areas.sum() / 10:
         return int(areas.argmax())
     margins = count(np.concatenate([tones[side][is_ground[side]] for side in MARGINS]))

@@ -8,9 +8,11 @@ NO_GROUND = -1
 FAR = 255
 
 SEED_SIDE = 12  # of a flat square that starts a ground; thicker than the strokes of a heading
-LEAST_AREA = 200
+LEAST_AREA, LEAST_MAIN_AREA = 200, 50
+SURE_SHARE = 0.05  # of the picture; so much of the main tone needs no other proof
 FLAT_SHARE = 0.8
 MOST_BOXES = 4096
+GOOD_SHARE = 0.3
 
 
 @kernel(f"({reads('uint8')}, int64, int64, int64, int64, boolean[:, ::1], uint16[:, ::1])")
@@ -61,15 +63,37 @@ def _flat_tone(gray: Array, top: int, left: int, side: int, spread: int) -> int:
 
 
 @inline
-def _even_tone(gray: Array, runs: Array, seed_tone: int, noise: int) -> int:
-    """The tone of a large, even region, or NO_GROUND: a band of a gradient has its grays spread out."""
+def _has_crisp_edges(gray: Array, runs: Array, tone: int, tolerance: int) -> bool:
+    """Whether a region mostly ends in a step, as a card does, rather than fading, as a sky does."""
+    soft = crisp = 0
+    for run in range(len(runs)):
+        y = wide(runs[run, 0])
+        for x in range(runs[run, 1], runs[run, 2], 3):
+            for row, column in ((y - 3, x), (y + 3, x), (y, x - 3), (y, x + 3)):
+                if 0 <= row < gray.shape[0] and 0 <= column < gray.shape[1]:
+                    beyond = abs(gray[at(row), at(column)] - tone) - tolerance
+                    soft, crisp = soft + (0 < beyond <= 5), crisp + (beyond > 5)
+    return 4 * soft <= crisp
+
+
+@inline
+def _ground_tone(gray: Array, runs: Array, seed_tone: int, is_main: bool, noise: int, tolerance: int) -> int:
+    """The tone of a flooded region, or NO_GROUND if it is only a smooth part of a picture."""
+    area = 0
+    for run in range(len(runs)):
+        area += wide(runs[run, 2]) - runs[run, 1]
+    if is_main and area >= SURE_SHARE * gray.size:
+        return seed_tone
+    if area < (LEAST_MAIN_AREA if is_main else LEAST_AREA * (1 + noise)):
+        return NO_GROUND
     counts = np.zeros(256, np.int64)
     for run in range(len(runs)):
         for x in range(runs[run, 1], runs[run, 2]):
             counts[gray[runs[run, 0], at(x)]] += 1
-    tone = seed_tone if noise else int(counts.argmax())
-    area, on_tone = counts.sum(), counts[max(tone - noise, 0) : tone + noise + 1].sum()
-    return tone if area >= LEAST_AREA * (1 + noise) and on_tone >= FLAT_SHARE * area else NO_GROUND
+    tone = seed_tone if is_main or noise else int(counts.argmax())
+    on_tone = counts[max(tone - noise, 0) : tone + noise + 1].sum() / area
+    is_ground = (on_tone >= FLAT_SHARE and noise <= 1) or _has_crisp_edges(gray, runs, tone, tolerance)
+    return tone if is_ground and on_tone >= 0.5 else NO_GROUND
 
 
 @kernel(f"({reads('uint8')}, int64, int64, int64)")
@@ -89,7 +113,7 @@ def find_grounds(gray: Array, main_tone: int, noise: int, tolerance: int) -> Arr
             if tone == NO_GROUND:
                 continue
             runs = _flood(gray, y, x, tone - tolerance, tone + tolerance, seen, buffer)
-            tone = tone if is_main else _even_tone(gray, runs, tone, noise)
+            tone = _ground_tone(gray, runs, tone, is_main, noise, tolerance)
             for run in range(len(runs)):
                 grounds[runs[run, 0], runs[run, 1] : runs[run, 2]] = tone
     return grounds
@@ -113,6 +137,23 @@ def find_boxes(mask: Array) -> Array:
                 if found == MOST_BOXES:
                     return boxes
     return boxes[:found]
+
+
+@kernel("(boolean[:, ::1], uint8[:, ::1])")
+def complete(parts: Array, mask: Array) -> Array:
+    """`parts`, with all of each region of the mask that they cover a good share of."""
+    whole = parts.copy()
+    seen, buffer = _flood_buffers(mask.shape[0], mask.shape[1])
+    for y in range(0, mask.shape[0], 4):
+        for x in range(0, mask.shape[1], 4):
+            if parts[y, x] and not seen[y, x]:
+                runs, area, covered = _flood(mask, y, x, 1, 1, seen, buffer), 0, 0
+                for run in range(len(runs)):
+                    for part in parts[runs[run, 0], runs[run, 1] : runs[run, 2]]:
+                        area, covered = area + 1, covered + part
+                for run in range(len(runs) if covered >= GOOD_SHARE * area else 0):
+                    whole[runs[run, 0], runs[run, 1] : runs[run, 2]] = True
+    return whole
 
 
 @kernel("(int16[:, ::1],)")
