@@ -1,0 +1,47 @@
+"""Draws the manual's figures from the project's own pictures."""
+
+from io import BytesIO
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageFont
+
+from app.options import Options
+from app.pipeline import Job, render
+from tests.pictures import page, saved
+
+IMAGES = Path(__file__).parent / "images"
+GAP, CAPTION = 12, 28
+
+
+def rendered(image, **options):
+    parsed = Options.parse((name, str(value)) for name, value in options.items())
+    return Image.open(BytesIO(render(Job.open(saved(image), parsed, 10**8)).data))
+
+
+def sheet(tiles, columns, mode):
+    width, height = next(iter(tiles.values())).size
+    rows = -(-len(tiles) // columns)
+    image = Image.new(mode, (columns * (width + GAP) + GAP, rows * (height + CAPTION + GAP)), "white")
+    draw = ImageDraw.Draw(image)
+    for index, (caption, tile) in enumerate(tiles.items()):
+        left, top = GAP + index % columns * (width + GAP), index // columns * (height + CAPTION + GAP) + CAPTION
+        image.paste(tile.convert(mode), (left, top))
+        draw.rectangle((left - 1, top - 1, left + width, top + height), outline="gray")
+        draw.text((left, top - 22), caption, "black", ImageFont.load_default(16))
+    return image
+
+
+lake = Image.open(IMAGES / "lake.jpg").resize((400, 250), Image.Resampling.LANCZOS)
+tiles = {
+    "Original": lake,
+    "n=4": rendered(lake, n=4),
+    "levels=0,85,170,255&dither=auto": rendered(lake, levels="0,85,170,255", dither="auto"),
+}
+sheet(tiles, 3, "RGB").save(IMAGES / "before-after.png", optimize=True)
+
+original = page(242, 400, 280, inset=lake).image
+tiles = {}
+for dither in ("auto", "diffusion", "atkinson", "ordered", "none"):
+    for levels in ("0,255", "0,85,170,255"):
+        tiles[f"{dither}, {levels.count(',') + 1} grays"] = rendered(original, levels=levels, dither=dither)
+sheet(tiles, 2, "L").save(IMAGES / "dithers.png", optimize=True)

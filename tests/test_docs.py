@@ -1,0 +1,77 @@
+"""The manual's examples, run as they stand against a real server."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from app.options import Options
+from app.settings import Settings
+from tests.support import ROOT, program
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def server(serve):
+    return serve()
+
+
+@pytest.fixture
+def run(server, tmp_path):
+    shutil.copytree(ROOT / "docs" / "images", tmp_path / "docs" / "images")
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+    def run(language, code):
+        if "curl" in code:
+            program("curl")
+        command = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}.get(language)
+        command = command or [program("node"), "--input-type=module", "--eval"]
+        code = code.replace("http://127.0.0.1:8000", server.url)
+        result = subprocess.run([*command, code], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout.decode()
+
+    return run
+
+
+def test_the_readme_shows_the_real_answer(run, tmp_path):
+    answer, shown = json.loads(run("sh", blocks("README.md", "sh")[1])), json.loads(blocks("README.md", "json")[0])
+    assert answer.pop("image")["base64"].startswith(shown.pop("image")["base64"].removesuffix("..."))
+    assert answer == shown
+    assert (tmp_path / "e.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize(
+    ("page", "language", "result", "size"),
+    [
+        ("clients.md", "sh", "lake.png", (600, 375)),
+        ("clients.md", "python", "lake.png", (1200, 750)),
+        ("clients.md", "js", "lake.png", (1236, 1648)),
+        ("command-line.md", "sh", "panel/lake.png", (800, 480)),
+        ("displays.md", "sh", "screen.png", (800, 480)),
+    ],
+)
+def test_an_example_writes_its_picture(run, tmp_path, page, language, result, size):
+    (code,) = blocks(f"docs/{page}", language)
+    run(language, code)
+    with Image.open(tmp_path / result) as image:
+        assert image.size == size
+
+
+def test_the_segmentation_example_prints_what_is_shown(run):
+    assert run("python", *blocks("docs/segmenting.md", "python")) == blocks("docs/segmenting.md", "text")[0]
+
+
+def test_every_option_and_setting_is_documented():
+    api, running = ((ROOT / "docs" / page).read_text() for page in ("api.md", "running.md"))
+    assert all(f"`{name}`" in api for name in Options.model_fields)
+    assert all(f"| `FEWTONE_{name.upper()}` |" in running for name in Settings.model_fields)
