@@ -79,6 +79,10 @@ KINDS = {
     "palette TIFF": saved(COLOUR.quantize(256), "TIFF"),
     "CMYK TIFF": saved(COLOUR.convert("CMYK"), "TIFF"),
     "16-bit CMYK TIFF": tiff(np.dstack([~RGB16, 0 * GRAY16]), photometric="separated"),
+    "CMYK and alpha TIFF": tiff(
+        np.dstack([0 * RGB, GRAY | 255, ~GRAY]), photometric="separated", extrasamples=["unassalpha"]
+    ),
+    "6-bit JPEG 2000": imagecodecs.jpeg2k_encode(np.round(GRAY / 255 * 63).astype(np.uint8), bitspersample=6),
     "Lab TIFF": saved(COLOUR.convert("LAB"), "TIFF"),
     "float RGB TIFF": tiff(RGB / np.float32(255), photometric="rgb"),
     "RGB and infrared TIFF": tiff(np.dstack([RGB, ~GRAY]), photometric="rgb", extrasamples=["unspecified"]),
@@ -190,6 +194,8 @@ def test_pages(client, format):
         (tiff(np.dstack([GRAY] * 2), photometric="minisblack", planarconfig="contig", extrasamples=[0]), "2 bands"),
         (tiff(GRAY.astype(np.complex64)), "complex64"),
         (tiff(GRAY16, compression="jpegxl"), "JPEGXL"),
+        (tiff(RGB, compression="webp"), "WEBP"),
+        (tiff(RGB16, photometric="cielab"), "CIELAB, 16-bit"),
         (tiff(RGB, extratags=[(50706, "B", 4, (1, 4, 0, 0))]), "camera raw"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,

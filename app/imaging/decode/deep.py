@@ -19,9 +19,10 @@ def read_jpeg2000(data: bytes, page: int, max_pixels: int) -> Source:
     check_size((right - left, bottom - top), max_pixels)
     if bands > 4:
         raise UnsupportedImageError(f"This JPEG 2000 file has {bands} bands: send one band, or an RGB picture.")
-    source = describe(open_page(data, "JPEG2000", page, max_pixels))
+    image = open_page(data, "JPEG2000", page, max_pixels)
+    source = describe(image)
     depth, unsigned = (precision & 0x7F) + 1, precision < 0x80
-    if bands > 2 or (depth <= 8 and unsigned):
+    if image.mode not in ("L", "LA", "I;16") or (depth == 8 and unsigned):
         return source
     ceiling = ceiling_of(depth, unsigned)
     return replace(source, load=lambda _: imagecodecs.jpeg2k_decode(data), bit_depth=depth, ceiling=ceiling)

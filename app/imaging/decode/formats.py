@@ -82,4 +82,6 @@ def blaming_the_file() -> Iterator[None]:
     except (Image.DecompressionBombError, MemoryError) as error:
         raise TooLargeError("The image has too many pixels to decode: send a smaller one.") from error
     except Exception as error:
+        if str(error).startswith("Unsupported BMP"):
+            raise UnsupportedImageError(f"{error}: save it as a 24- or 32-bit BMP, or as PNG.") from error
         raise DamagedImageError("The image is damaged or truncated: export or upload it again.") from error

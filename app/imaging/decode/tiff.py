@@ -1,5 +1,6 @@
 """TIFF: scientific layouts through tifffile; faxes, palettes and JPEG strips through Pillow."""
 
+from contextlib import suppress
 from dataclasses import replace
 from io import BytesIO
 from math import prod
@@ -9,6 +10,7 @@ from PIL import Image, UnidentifiedImageError
 from tifffile import COMPRESSION, EXTRASAMPLE, FILETYPE, PHOTOMETRIC, TiffFile, TiffPage
 
 from app.errors import TooLargeError, UnsupportedImageError
+from app.imaging.decode.colour import srgb_converter
 from app.imaging.decode.pillow import describe, open_page
 from app.imaging.decode.source import Raster, Source, ceiling_of, check_page
 from app.imaging.picture import bands, check_size, rescale
@@ -24,6 +26,9 @@ ALPHAS = (EXTRASAMPLE.ASSOCALPHA, EXTRASAMPLE.UNASSALPHA)
 # tifffile would also hand strips to decoders of formats that this service does not accept.
 PLAIN_COMPRESSIONS = {
     COMPRESSION[name] for name in ("NONE", "LZW", "ADOBE_DEFLATE", "DEFLATE", "PACKBITS", "ZSTD", "LZMA", "LERC")
+}
+PILLOW_COMPRESSIONS = PLAIN_COMPRESSIONS - {COMPRESSION.LERC} | {
+    COMPRESSION[name] for name in ("CCITTRLE", "CCITTFAX3", "CCITTFAX4", "OJPEG", "JPEG")
 }
 NOT_A_PAGE = FILETYPE.REDUCEDIMAGE | FILETYPE.MASK
 MAX_BYTES_PER_PIXEL = 8  # at the pixel limit; a smaller picture may have more
@@ -70,7 +75,9 @@ def _page_indices(file: TiffFile) -> list[int]:
 
 
 def _has_alpha(layout: TiffPage) -> bool:
-    return bool(layout.extrasamples) and layout.extrasamples[0] in ALPHAS
+    if layout.extrasamples:
+        return layout.extrasamples[0] in ALPHAS
+    return layout.photometric == PHOTOMETRIC.RGB and layout.samplesperpixel == 4  # some writers omit the tag
 
 
 def _check_layout(layout: TiffPage, max_pixels: int) -> None:
@@ -92,17 +99,15 @@ def _unsupported(layout: TiffPage) -> UnsupportedImageError:
     facts = layout.photometric, layout.compression
     photometric, compression = (getattr(fact, "name", "unknown") for fact in facts)
     return UnsupportedImageError(
-        f"This TIFF's layout cannot be read ({photometric}, {layout.dtype} samples, {compression} compression): "
-        "save it as gray or RGB, with real samples and LZW or Deflate."
+        f"This TIFF's layout cannot be read ({photometric}, {layout.bitspersample}-bit {layout.dtype} samples, "
+        f"{compression} compression): save it as 8- or 16-bit gray or RGB, with LZW or Deflate."
     )
 
 
 def _through_pillow(data: bytes, layout: TiffPage, max_pixels: int) -> Source:
-    try:
-        if layout.bitspersample <= 8 or layout.samplesperpixel > 1:
+    if layout.bitspersample <= 8 and layout.compression in PILLOW_COMPRESSIONS:
+        with suppress(UnidentifiedImageError):
             return describe(open_page(data, "TIFF", layout.index + 1, max_pixels))
-    except UnidentifiedImageError:
-        pass
     raise _unsupported(layout)
 
 
@@ -112,14 +117,25 @@ def _load(data: bytes, index: int, ceiling: int | None) -> Raster:
         planes = layout.asarray(squeeze=False, maxworkers=1)[:, 0]
     colours = COLOURS[layout.photometric]
     samples = np.moveaxis(planes, 0, 2).reshape(*planes.shape[1:3], -1)[..., : colours + _has_alpha(layout)]
-    if ceiling and _has_alpha(layout) and layout.extrasamples[0] == EXTRASAMPLE.ASSOCALPHA:
+    if ceiling and layout.extrasamples[:1] == (EXTRASAMPLE.ASSOCALPHA,):
         _unpremultiply(samples, ceiling)
     if layout.photometric == PHOTOMETRIC.MINISWHITE:
         samples[..., 0] = (ceiling or 0) - samples[..., 0] if samples.dtype.kind == "f" or ceiling else ~samples[..., 0]
     if layout.photometric == PHOTOMETRIC.SEPARATED:
-        inks = rescale(samples[..., :4], 0, ceiling or 1) if ceiling != 255 else samples[..., :4]
-        return Image.frombytes("CMYK", (layout.imagewidth, layout.imagelength), inks.tobytes())
+        return _printed(samples, ceiling, layout.iccprofile)
     return samples
+
+
+def _printed(samples: Array, ceiling: int | None, profile: bytes | None) -> Image.Image:
+    """CMYK and any alpha as RGB, since Pillow has no mode for both."""
+    full = ceiling or (1 if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max)
+    convert, (height, width) = srgb_converter("CMYK", profile), samples.shape[:2]
+    image = Image.new("RGBA" if samples.shape[2] > 4 else "RGB", (width, height))
+    for band in bands(height):
+        block = samples[band] if full == 255 else rescale(samples[band], 0, full)
+        colours = convert(Image.frombytes("CMYK", (width, len(block)), block[..., :4].tobytes()))
+        image.paste(Image.fromarray(np.dstack([colours, block[..., 4:]])), (0, band.start))
+    return image
 
 
 def _unpremultiply(samples: Array, ceiling: int) -> None:
