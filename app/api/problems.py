@@ -1,6 +1,7 @@
 """Every error as application/problem+json (RFC 9457)."""
 
 from http import HTTPStatus
+from traceback import clear_frames
 
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, Field
@@ -31,9 +32,11 @@ async def _answer(_: Request, error: Exception) -> Response:
         detail = "No route takes this method and path: /docs lists them."
         problem = Problem(status=status, title=status.phrase, detail=detail, code=status.name.lower())
         return Response(problem.model_dump_json(), status, error.headers, MEDIA_TYPE)
-    if isinstance(error, ClientDisconnect):
+    if isinstance(error, FewtoneError):
+        clear_frames(error.__traceback__)  # they hold the upload, and a slow client can drag out the answer
+    elif isinstance(error, ClientDisconnect):
         error = ClientLeftError()
-    if not isinstance(error, FewtoneError):
+    else:
         error = FewtoneError("The service failed on this request; its log has the cause.")
     problem = Problem(status=error.status, title=error.title, detail=str(error), code=error.code)
     return Response(problem.model_dump_json(), error.status, HEADERS.get(error.status), MEDIA_TYPE)

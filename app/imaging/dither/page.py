@@ -53,10 +53,7 @@ def find_page(original: Array) -> Page | None:
     is_light = paper >= LIGHT_PAPER
     if not is_light and noise > 1:  # dark pages come from screens; this is a night sky
         return None
-    if not (
-        (is_light and _has_even_margin(original, is_ground & (tones >= LIGHT_PAPER), tones))
-        or _has_text(contrast, is_ground)
-    ):
+    if not (_has_even_margin(original, is_ground & (tones >= LIGHT_PAPER), tones) or _has_text(contrast, is_ground)):
         return None
     # The insides of letters, and the glow that sharpening leaves round them, are no picture.
     like_ground = contrast <= tolerance
