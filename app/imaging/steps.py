@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from math import ulp
 
 import numpy as np
@@ -16,7 +15,7 @@ from app.jit import Array, at, kernel, reads
 MOST_STEPS = 65_536
 
 
-@dataclass(frozen=True)
+@dataclass
 class Steps:
     picture: Picture
     pixels: Array  # each pixel's step
@@ -25,11 +24,10 @@ class Steps:
     width: float  # of one step
     pinned: list[int]  # the steps of the levels or the inner thresholds that were given
 
-    @cached_property
-    def histogram(self) -> Histogram:
+    def __post_init__(self) -> None:
         low, high = self.picture.range
         counts = count(self.picture.present(self.pixels))[: len(self.values)]
-        return Histogram(counts, max((high - low) / self.width, 1e-100) if high > low else 1)
+        self.histogram = Histogram(counts, max((high - low) / self.width, 1e-100) if high > low else 1)
 
     def coarse_histogram(self) -> Histogram:
         return Histogram(halved_counts(self.pixels, self.picture.missing)[: len(self.values)])
