@@ -23,12 +23,14 @@ def own_cpu():
 
 
 def best_ms(work, clock=own_cpu, runs=25):
-    """The least time of as many runs as fit in two seconds."""
+    """The least time of as many runs as fit in two seconds. Quick work is repeated to fill 50 ms a run."""
     times, start = [], time.perf_counter()
     while len(times) < runs and time.perf_counter() - start < 2:
-        before = clock()
-        work()
-        times.append(clock() - before)
+        before, end, repeats = clock(), time.perf_counter() + 0.05, 0
+        while not repeats or time.perf_counter() < end:
+            work()
+            repeats += 1
+        times.append((clock() - before) / repeats)
     return 1000 * min(times)
 
 
