@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 from base64 import b64decode
 from io import BytesIO
 from pathlib import Path
@@ -14,18 +15,29 @@ from PIL import Image
 from tests.pictures import saved
 
 ROOT = Path(__file__).parent.parent
+IN_CI = bool(os.environ.get("CI"))
 SHARED_IMAGES = ROOT.parent / "shared" / "images"
 METHODS = ["optimal", "paper", "arora", "kmeans", "dong"]
 
 needs_shared_images = pytest.mark.skipif(not SHARED_IMAGES.is_dir(), reason="the public test files are absent")
 
 
+def need(found, what):
+    """Skip on a developer's machine, but fail in CI, where a skip would go unseen."""
+    if not found:
+        (pytest.fail if IN_CI else pytest.skip)(f"needs {what}")
+    return found
+
+
 def program(name):
-    """The program's path. Without it a test skips, except in CI."""
-    path = shutil.which(name)
-    if not path:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
-    return path
+    return need(shutil.which(name), name)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 120
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.01)
 
 
 def tiff(array, **options):

@@ -1,7 +1,5 @@
-import os
 import re
 import shlex
-import shutil
 from base64 import b64decode
 from io import BytesIO
 from urllib.parse import urlsplit
@@ -13,6 +11,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect, sync_playwright
 
 from app.devices import DEVICES
+from tests.support import program
 
 KEY = "open-sesame"
 PATIENCE_MS = 60_000
@@ -42,8 +41,7 @@ NOISE = encoded(np.random.default_rng(2).integers(0, 256, (400, 500), np.uint8))
 
 @pytest.fixture(scope="module")
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
+    chromium = program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
 

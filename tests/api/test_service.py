@@ -4,7 +4,6 @@ import json
 import re
 import socket
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPResponse
@@ -19,7 +18,7 @@ from app import pipeline
 from app.main import create_app
 from app.settings import Settings
 from tests.pictures import photo, saved
-from tests.support import post, problem, tiff
+from tests.support import post, problem, tiff, wait_until
 
 PNG = saved(photo())
 SLOW = tiff(np.arange(65536, dtype=np.uint16).reshape(256, 256))  # at n=256
@@ -48,14 +47,6 @@ def metric(server, name, **labels):
     families = text_string_to_metric_families(httpx2.get(f"{server.url}/metrics").text)
     samples = [sample for family in families for sample in family.samples if sample.name == name]
     return sum(sample.value for sample in samples if labels.items() <= sample.labels.items())
-
-
-def wait_until(condition):
-    for _ in range(1000):
-        if condition():
-            return
-        time.sleep(0.01)
-    raise AssertionError("it never happened")
 
 
 def test_keys_guard_v1_before_the_body_and_stay_out_of_the_log(serve):

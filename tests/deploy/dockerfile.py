@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
-from tests.deploy.support import ROOT
+from tests.support import ROOT
 
 BASE_PYTHON = Path("/usr/bin/python3")  # unlike one in a home folder, any user can run it
 

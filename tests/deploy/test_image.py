@@ -14,7 +14,7 @@ import pytest
 from PIL import Image
 
 from tests.deploy.dockerfile import BASE_PYTHON, build
-from tests.deploy.support import IN_CI, ROOT, need, wait_until
+from tests.support import IN_CI, ROOT, need, wait_until
 
 pytestmark = pytest.mark.skipif(not IN_CI, reason="installs every dependency afresh: set CI=true")
 

@@ -9,7 +9,7 @@ import yaml
 
 from app.settings import Settings
 from tests.deploy.dockerfile import instructions
-from tests.deploy.support import ROOT
+from tests.support import ROOT
 
 COMPOSE, KUBERNETES = ROOT / "docker-compose.yml", ROOT / "deploy/kubernetes.yaml"
 PORT = int(dict(instructions())["EXPOSE"])

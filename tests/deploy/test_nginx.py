@@ -22,7 +22,7 @@ from PIL import Image
 from app.api.problems import MEDIA_TYPE, Problem
 from app.settings import Settings
 from tests.deploy.resolver import resolver
-from tests.deploy.support import ROOT, need, wait_until
+from tests.support import ROOT, need, wait_until
 
 KEY = "key-that-no-log-may-show"
 FIRST, SECOND, THIRD = "127.0.0.2", "127.0.0.3", "127.0.0.4"  # replicas share a port, as containers do
