@@ -1,6 +1,7 @@
 """`fewtone serve` and `fewtone convert`. The heavy imports wait until a command needs them."""
 
 import argparse
+import gc
 import os
 import re
 import sys
@@ -61,8 +62,11 @@ def _serve(arguments: argparse.Namespace, settings: "Settings") -> int:
 
 def _convert(arguments: argparse.Namespace, settings: "Settings") -> int:
     options = Options.parse((name, value) for name in Options.model_fields for value in getattr(arguments, name))
+    gc.disable()  # searching what the imports build, now and at exit, would double a short run
     from app.batch.convert import convert
 
+    gc.freeze()
+    gc.enable()
     return 0 if convert(arguments.inputs, arguments.output, options, settings, arguments.json) else 1
 
 
