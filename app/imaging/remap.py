@@ -41,7 +41,7 @@ def remapper(steps: Steps, palette: Palette, dither: Dither) -> Callable[[float]
 
     def dithered(strength: float) -> ClassMap:
         classes = dither_content(strength)
-        if classes.shape != steps.pixels.shape:  # padding, which starts or ends the picture, stays flat
+        if classes.shape != steps.pixels.shape:  # padding stays flat; the last pixel is always part of it
             padding = steps.pixels[-1, -1]
             classes, inner = np.full_like(steps.pixels, nearest_classes(levels)[padding]), classes
             classes[picture.content] = inner

@@ -17,14 +17,9 @@ GRAY_MODES = ("1", "L", "LA", "La")
 _neutral_digests: set[bytes] = set()
 
 
-def changes_grays(profile: bytes | None, mode: str) -> bool:
-    return _transform(profile, _colour_space(mode)) is not None
-
-
-def srgb_converter(mode: str, profile: bytes | None) -> Callable[[Image.Image], Array]:
+def srgb_converter(mode: str, transform: ImageCms.ImageCmsTransform | None) -> Callable[[Image.Image], Array]:
     """A function from an image of this mode to its samples: gray or RGB, then any alpha."""
     space = _colour_space(mode)
-    transform = _transform(profile, space)
     plain = "L" if space == "L" else "RGB"
     curve = list(transform.apply(RAMP).convert("L").tobytes()) if transform and space == "L" else None
 
@@ -51,8 +46,9 @@ def _colour_space(mode: str) -> str:
     return "L" if mode in GRAY_MODES else mode if mode in ("CMYK", "LAB") else "RGB"
 
 
-def _transform(profile: bytes | None, space: str) -> ImageCms.ImageCmsTransform | None:
-    """To sRGB; None if the profile is absent, broken, for another space, or leaves grays as they are."""
+def srgb_transform(mode: str, profile: bytes | None) -> ImageCms.ImageCmsTransform | None:
+    """None if the profile is absent, broken, for another space, or leaves grays as they are."""
+    space = _colour_space(mode)
     if space == "LAB":
         return ImageCms.buildTransform(ImageCms.createProfile("LAB"), SRGB, space, "RGB")
     if not profile or (digest := sha256(profile).digest()) in _neutral_digests:

@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from app.imaging.decode.colour import changes_grays
+from app.imaging.decode.colour import srgb_transform
 from app.imaging.decode.pillow import describe, open_page
 from app.imaging.decode.source import Raster, Source, ceiling_of
 
@@ -33,7 +33,7 @@ def read_jpeg(data: bytes, page: int, max_pixels: int) -> Source:
 
     def load(share: float) -> Raster:
         if marker != LOSSLESS_FRAME:
-            mode = image.mode if changes_grays(source.profile, image.mode) else "L"
+            mode = "L" if image.mode == "RGB" and not srgb_transform("RGB", source.profile) else image.mode
             image.draft(mode, (ceil(image.width * share), ceil(image.height * share)))
         image.decodermaxblock = len(data)
         return _load_gray(image) if image.mode == "L" else source.load(share)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from app.imaging.decode.colour import changes_grays, srgb_converter
+from app.imaging.decode.colour import srgb_converter, srgb_transform
 from app.imaging.decode.source import Raster, Source
 from app.imaging.picture import rescale
 from app.imaging.turn import upright
@@ -30,13 +30,14 @@ def luma_of(raster: Raster, source: Source, background: int) -> Array:
 
 
 def _image_bands(image: Image.Image, source: Source) -> Callable[[slice], Array]:
-    convert = srgb_converter(image.mode, source.profile)
+    convert = srgb_converter(image.mode, srgb_transform(image.mode, source.profile))
     return lambda band: convert(image.crop((0, band.start, image.width, band.stop)))
 
 
 def _array_bands(array: Array, source: Source) -> Callable[[slice], Array]:
     mode = MODES[array.shape[2]]
-    convert = srgb_converter(mode, source.profile) if changes_grays(source.profile, mode) else None
+    transform = srgb_transform(mode, source.profile)
+    convert = srgb_converter(mode, transform) if transform else None
     if not source.ceiling:
         np.nan_to_num(array, copy=False, posinf=0, neginf=0)
     white = source.ceiling or max(float(array[..., :3].max()), 1)  # float colour runs from 0 to 1, or beyond

@@ -10,7 +10,7 @@ from PIL import Image, UnidentifiedImageError
 from tifffile import COMPRESSION, EXTRASAMPLE, FILETYPE, PHOTOMETRIC, TiffFile, TiffPage
 
 from app.errors import TooLargeError, UnsupportedImageError
-from app.imaging.decode.colour import srgb_converter
+from app.imaging.decode.colour import srgb_converter, srgb_transform
 from app.imaging.decode.pillow import describe, open_page
 from app.imaging.decode.source import Raster, Source, ceiling_of, check_page
 from app.imaging.picture import bands, check_size, rescale
@@ -129,7 +129,7 @@ def _load(data: bytes, index: int, ceiling: int | None) -> Raster:
 def _printed(samples: Array, ceiling: int | None, profile: bytes | None) -> Image.Image:
     """CMYK and any alpha as RGB, since Pillow has no mode for both."""
     full = ceiling or (1 if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max)
-    convert, (height, width) = srgb_converter("CMYK", profile), samples.shape[:2]
+    convert, (height, width) = srgb_converter("CMYK", srgb_transform("CMYK", profile)), samples.shape[:2]
     image = Image.new("RGBA" if samples.shape[2] > 4 else "RGB", (width, height))
     for band in bands(height):
         block = samples[band] if full == 255 else rescale(samples[band], 0, full)

@@ -27,7 +27,7 @@ def plan_page(page: Page, levels: Array, ground_classes: Array) -> tuple[Array, 
     behind = np.where(ground_classes == PATTERNED, [lower + 1, lower], ground_classes)
     ink = np.where(page.is_ground | page.is_picture, 0, page.gray.astype(np.int16) - page.tones)
     tables = ground_classes, behind, cores, nearest_classes(levels), levels
-    return _plan(page.gray, page.tones, page.is_ground, page.is_picture, ink, *(t.astype(np.int64) for t in tables))
+    return _plan(page.gray, page.tones, page.is_picture, ink, *(t.astype(np.int64) for t in tables))
 
 
 @inline
@@ -72,13 +72,12 @@ def _surroundings(ink: Array, tones: Array, y: int, x: int) -> tuple[int, int, i
 
 
 @kernel(
-    f"({reads('uint8')}, uint8[:, ::1], boolean[:, ::1], boolean[:, ::1], int16[:, ::1],"
+    f"({reads('uint8')}, uint8[:, ::1], boolean[:, ::1], int16[:, ::1],"
     " int64[::1], int64[:, ::1], int64[:, ::1], int64[::1], int64[::1])"
 )
 def _plan(
     gray: Array,
     tones: Array,
-    is_ground: Array,
     is_picture: Array,
     ink: Array,
     ground_classes: Array,
