@@ -1,5 +1,4 @@
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -13,6 +12,7 @@ from hypothesis import settings
 
 from app.main import create_app
 from app.settings import Settings
+from tests.support import free_port
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -43,9 +43,7 @@ def serve(tmp_path_factory):
     servers = []
 
     def start(*arguments, **environment):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            port = probe.getsockname()[1]
+        port = free_port()
         log = tmp_path_factory.mktemp("server") / "log"
         with log.open("wb") as output:
             command = [FEWTONE, "serve", "--port", str(port), *arguments]

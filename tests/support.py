@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import socket
 import time
 from base64 import b64decode
 from io import BytesIO
@@ -31,6 +32,11 @@ def need(found, what):
 
 def program(name):
     return need(shutil.which(name), name)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def wait_until(condition):

@@ -11,6 +11,7 @@ from PIL import ExifTags, Image
 from playwright.sync_api import expect, sync_playwright
 
 from app.devices import DEVICES
+from tests.pictures import saved
 from tests.support import program
 
 KEY = "open-sesame"
@@ -23,20 +24,15 @@ QUIET = [
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def encoded(pixels, format="PNG", **settings):
-    Image.fromarray(pixels).save(buffer := BytesIO(), format, **settings)
-    return buffer.getvalue()
-
-
 def upside_down(pixels, format, **settings):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = 3
-    return encoded(pixels, format, exif=exif, **settings)
+    return saved(pixels, format, exif=exif, **settings)
 
 
-RAMP = encoded(np.add.outer(np.arange(96), np.arange(160)).astype(np.uint8))
+RAMP = saved(np.add.outer(np.arange(96), np.arange(160)).astype(np.uint8))
 TILES = np.random.default_rng(1).choice(np.uint8([0, 85, 170, 255]), (6, 8)).repeat(16, 0).repeat(16, 1)
-NOISE = encoded(np.random.default_rng(2).integers(0, 256, (400, 500), np.uint8))
+NOISE = saved(np.random.default_rng(2).integers(0, 256, (400, 500), np.uint8))
 
 
 @pytest.fixture(scope="module")
@@ -178,9 +174,9 @@ def test_a_picture_can_be_dropped_or_pasted(visit, event):
 @pytest.mark.parametrize(
     ("data", "device"),
     [
-        pytest.param(encoded(TILES), "trmnl", id="padded"),
-        pytest.param(encoded(TILES, "TIFF"), "", id="tiff"),
-        pytest.param(encoded(TILES.astype(np.uint16) * 8), "", id="dim 16-bit"),
+        pytest.param(saved(TILES), "trmnl", id="padded"),
+        pytest.param(saved(TILES, "TIFF"), "", id="tiff"),
+        pytest.param(saved(TILES.astype(np.uint16) * 8), "", id="dim 16-bit"),
         pytest.param(upside_down(TILES, "JPEG", quality=95), "", id="turned jpeg"),
         pytest.param(upside_down(TILES, "WEBP", lossless=True), "", id="turned webp"),
         pytest.param(upside_down(TILES, "PNG"), "", id="turned png"),

@@ -1,6 +1,5 @@
 """Schemathesis against a real server: no 500, and no answer that /openapi.json does not describe."""
 
-import io
 from collections import Counter
 from copy import deepcopy
 from random import Random
@@ -10,7 +9,6 @@ import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
-from PIL import Image
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
@@ -19,6 +17,8 @@ from schemathesis.specs.openapi.checks import (
     response_schema_conformance,
     status_code_conformance,
 )
+
+from tests.pictures import saved
 
 CHECKS = [
     not_a_server_error,
@@ -38,20 +38,15 @@ def examples(count):
     return settings(max_examples=count, derandomize=True, **quick)
 
 
-def encoded(pixels, format):
-    Image.fromarray(pixels).save(file := io.BytesIO(), format)
-    return file.getvalue()
-
-
 NOISE = np.random.default_rng(0).random((12, 16, 4))
 PICTURES = {
-    "gray": encoded((NOISE[..., 0] * 255).astype("uint8"), "PNG"),
-    "colour": encoded((NOISE[..., :3] * 255).astype("uint8"), "JPEG"),
-    "alpha": encoded((NOISE * 255).astype("uint8"), "PNG"),
-    "one pixel": encoded(np.zeros((1, 1), "uint8"), "PNG"),
-    "16-bit": encoded((NOISE[..., 0] * 65535).astype("uint16"), "PNG"),
-    "signed": encoded((NOISE[..., 0] * 4000 - 1000).astype("int32"), "TIFF"),
-    "float with NaN": encoded(np.where(NOISE[..., 1] < 0.1, np.nan, NOISE[..., 0]).astype("float32"), "TIFF"),
+    "gray": saved((NOISE[..., 0] * 255).astype("uint8"), "PNG"),
+    "colour": saved((NOISE[..., :3] * 255).astype("uint8"), "JPEG"),
+    "alpha": saved((NOISE * 255).astype("uint8"), "PNG"),
+    "one pixel": saved(np.zeros((1, 1), "uint8"), "PNG"),
+    "16-bit": saved((NOISE[..., 0] * 65535).astype("uint16"), "PNG"),
+    "signed": saved((NOISE[..., 0] * 4000 - 1000).astype("int32"), "TIFF"),
+    "float with NaN": saved(np.where(NOISE[..., 1] < 0.1, np.nan, NOISE[..., 0]).astype("float32"), "TIFF"),
 }
 
 # The schema can only call these strings, or leaves them open above: by itself it would seldom hit a usable value.

@@ -22,21 +22,15 @@ from PIL import Image
 from app.api.problems import MEDIA_TYPE, Problem
 from app.settings import Settings
 from tests.deploy.resolver import resolver
-from tests.support import ROOT, need, wait_until
+from tests.pictures import saved
+from tests.support import ROOT, free_port, need, wait_until
 
 KEY = "key-that-no-log-may-show"
 FIRST, SECOND, THIRD = "127.0.0.2", "127.0.0.3", "127.0.0.4"  # replicas share a port, as containers do
 
 
 def noise(side, dtype="uint8", top=256):
-    pixels = np.random.default_rng(0).integers(0, top, (side, side), dtype)
-    Image.fromarray(pixels).save(file := io.BytesIO(), "TIFF")
-    return file.getvalue()
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    return saved(np.random.default_rng(0).integers(0, top, (side, side), dtype), "TIFF")
 
 
 @contextmanager
