@@ -12,11 +12,11 @@ import numpy as np
 from app.clustering.methods import METHODS, Task
 from app.clustering.optimal import curve
 from app.clustering.palette import MAX_LEVELS, Palette, Row
+from app.codecs.read.formats import open_file
+from app.codecs.read.gray import read_picture
+from app.codecs.read.page import Page, Wanted
+from app.codecs.write.formats import WRITERS, encode
 from app.errors import InvalidOptionsError
-from app.imaging.decode.formats import open_source
-from app.imaging.decode.gray import decode
-from app.imaging.decode.source import Source
-from app.imaging.encode.formats import WRITERS, encode
 from app.imaging.layout import Layout
 from app.imaging.picture import check_size, rescale
 from app.imaging.remap import ClassMap, remapper
@@ -39,7 +39,7 @@ NOT_FOR_COMPARISON = (
 class Job:
     """A picture whose header has been read, so that its cost is known before it is paid."""
 
-    source: Source | None
+    source: Page | None
     pages: int
     pixels: int
     layout: Layout
@@ -47,11 +47,17 @@ class Job:
     seconds: dict[str, float] = field(default_factory=dict)  # spent on each stage
 
     @classmethod
-    def open(cls, data: bytes, options: Options, max_pixels: int) -> Self:
-        source = open_source(data, options.page, max_pixels)
+    def open(cls, data: bytes, options: Options, max_pixels: int, mask: bytes | None = None) -> Self:
+        file = open_file(data, max_pixels)
+        source = file.page(options.page)
         layout = Layout.plan(source.size, options)
         check_size(layout.canvas, max_pixels, "The result asked for")
-        return cls(source, source.pages, max(prod(source.size), prod(layout.canvas)), layout, options)
+        return cls(source, file.pages, max(prod(source.size), prod(layout.canvas)), layout, options)
+
+    @property
+    def memory(self) -> int:
+        """The most bytes that the work should take, beside the upload."""
+        return 25 * self.pixels
 
     @contextmanager
     def stage(self, name: str) -> Iterator[None]:
@@ -109,8 +115,8 @@ def _prepare(job: Job) -> Steps:
     options, layout = job.options, job.layout
     with job.stage("decode"):
         assert job.source
-        share = layout.share_to_decode if options.nodata is None else 1  # it is matched before sizing
-        picture = decode(job.source, share, options.background, options.nodata)
+        scale = float(layout.scale) if options.nodata is None else 1  # it is matched before sizing
+        picture = read_picture(job.source, Wanted(scale, options.background))
         job.source = None  # it holds the decoder's own copy of the pixels
     with job.stage("shape"):
         picture = shape(picture, layout, options)

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from app.clustering.palette import Row, Stage
 from app.imaging.remap import ClassMap
 from app.imaging.steps import Steps
-from app.options import Method
+from app.options.model import Method
 
 Number = int | float
 

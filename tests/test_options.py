@@ -3,9 +3,9 @@ from urllib.parse import parse_qsl
 import pytest
 
 from app.cpus import usable_cpus
-from app.devices import DEVICES
 from app.errors import InvalidOptionsError
 from app.options import Options
+from app.options.devices import DEVICES
 from tests.support import ROOT
 
 

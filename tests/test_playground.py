@@ -10,7 +10,7 @@ import pytest
 from PIL import ExifTags, Image
 from playwright.sync_api import expect, sync_playwright
 
-from app.devices import DEVICES
+from app.options.devices import DEVICES
 from tests.pictures import saved
 from tests.support import program
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from app import pipeline
 from app.api.schemas import PICTURE_RESPONSE, Device, Image, Quantized, problems, upload
 from app.api.workers import Workers
-from app.devices import DEVICES
+from app.options.devices import DEVICES
 from app.report import Analysis, Comparison
 
 # nginx answers 502 when the headers pass 4 KB. All the others stay under 600 bytes, which leaves 3.5 KB.

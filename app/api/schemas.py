@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from app.api.problems import MEDIA_TYPE, Problem
-from app.imaging.encode.formats import WRITERS
+from app.codecs.write.formats import WRITERS
 from app.options import Options
 from app.report import Report
 

@@ -4,8 +4,8 @@ from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
 from app.api.form import Form
+from app.codecs.read.formats import SIGNATURE_BYTES, recognise
 from app.errors import NoImageError
-from app.imaging.decode.formats import SIGNATURE_BYTES, recognise
 from app.options import Options
 
 

@@ -10,9 +10,9 @@ from secrets import token_hex
 from tqdm import tqdm
 
 from app.batch.paths import Route, plan
+from app.codecs.write.formats import WRITERS
 from app.cpus import usable_cpus
 from app.errors import FewtoneError
-from app.imaging.encode.formats import WRITERS
 from app.options import Options
 from app.pipeline import Job, render
 from app.report import Report

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from unicodedata import normalize
 
+from app.codecs.read.formats import FORMATS, SIGNATURE_BYTES, recognise
 from app.errors import InvalidOptionsError
-from app.imaging.decode.formats import FORMATS, SIGNATURE_BYTES, recognise
 
 PICTURE_SUFFIXES = {suffix for format in FORMATS for suffix in format.suffixes.split()}
 

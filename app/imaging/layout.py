@@ -7,10 +7,6 @@ from typing import Self
 from app.imaging.picture import Size
 from app.options import Options
 
-# A JPEG shrinks by crude averaging while it decodes. The proper filter needs this much to work with,
-# or screentones turn into moiré.
-OVERSAMPLING = 2
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -38,10 +34,6 @@ class Layout:
         if options.fit == "pad":
             return cls(degrees, scale, (1, 1), scaled, canvas)
         return cls(degrees, scale, (float(scales[0] / scale), float(scales[1] / scale)), canvas, canvas)
-
-    @property
-    def share_to_decode(self) -> float:
-        return min(float(self.scale) * OVERSAMPLING, 1)
 
 
 def _scales(size: Size, box: tuple[int | None, int | None]) -> list[Fraction]:

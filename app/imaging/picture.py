@@ -1,25 +1,31 @@
 """A gray picture, in its file's own values."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from app.errors import TooLargeError
+from app.imaging.grid import Grid
 from app.jit import Array
 
 Size = tuple[int, int]  # width, height
 
 MAX_SIDE = 65_535
-BAND_ROWS = 256
+STRIP_ROWS = 256
 
 
 @dataclass(frozen=True)
 class Picture:
-    pixels: Array
-    missing: Array | None = None  # where there is no data; `pixels` holds some value of the range there
+    pixels: Array  # rows × columns, contiguous and writable
+    missing: Array | None = None  # True where there is no data
     bit_depth: int = 8
-    ceiling: int | None = 255  # the greatest value that the file can hold, if its scale starts at 0
+    max_value: int | None = 255  # the greatest value that the file can hold, if its scale starts at 0
+    window: tuple[float, float] | None = None  # the values that the file wants a display to show
+    inverted: bool = False  # whether greater values show darker
+    grid: Grid | None = None
+    # For a colour picture, if asked for: makes Cb and Cr, each like `pixels`, with 128 for gray.
+    chroma: Callable[[], list[Array]] | None = None
     range: tuple[float, float] = (0, 255)  # the values that show as black and as white
     content: tuple[slice, slice] = (slice(None), slice(None))  # the part that is not padding
 
@@ -45,14 +51,14 @@ def check_size(size: Size, max_pixels: int, what: str = "The image") -> None:
         )
 
 
-def bands(height: int) -> Iterator[slice]:
-    """Rows in bands, so that temporary arrays stay small and in the CPU's cache."""
-    return (slice(top, min(top + BAND_ROWS, height)) for top in range(0, height, BAND_ROWS))
+def strips(height: int) -> Iterator[slice]:
+    """Rows in strips, so that temporary arrays stay small and in the CPU's cache."""
+    return (slice(top, min(top + STRIP_ROWS, height)) for top in range(0, height, STRIP_ROWS))
 
 
 def extremes(pixels: Array, missing: Array | None) -> tuple[float, float]:
     """The least and the greatest value that is not missing."""
-    blocks = (pixels[band] if missing is None else pixels[band][~missing[band]] for band in bands(len(pixels)))
+    blocks = (pixels[strip] if missing is None else pixels[strip][~missing[strip]] for strip in strips(len(pixels)))
     lows, highs = zip(*((block.min().item(), block.max().item()) for block in blocks if block.size), strict=True)
     return min(lows), max(highs)
 
@@ -60,7 +66,7 @@ def extremes(pixels: Array, missing: Array | None) -> tuple[float, float]:
 def rescale(values: Array, low: float, high: float, white: int = 255) -> Array:
     """Show `low` as 0 and `high` as `white`."""
     shown = np.empty(values.shape, np.uint8 if white == 255 else np.uint16)
-    for band in bands(len(values)):
-        inside = np.clip(values[band].astype(np.float64), low, high)
-        shown[band] = (inside - low) / (high - low or 1) * white + 0.5
+    for strip in strips(len(values)):
+        inside = np.clip(values[strip].astype(np.float64), low, high)
+        shown[strip] = (inside - low) / (high - low or 1) * white + 0.5
     return shown

@@ -13,7 +13,7 @@ from app.imaging.dither.tables import nearest_classes
 from app.imaging.picture import rescale
 from app.imaging.steps import Steps
 from app.jit import Array, kernel, reads
-from app.options import Dither
+from app.options.model import Dither
 
 IDENTITY = np.arange(256, dtype=np.uint8)
 

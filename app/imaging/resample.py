@@ -8,7 +8,7 @@ from app.imaging.picture import Size
 from app.jit import Array, kernel, reads
 
 LOBES = 3
-BAND_ROWS = 64
+STRIP_ROWS = 64
 
 
 def resample(
@@ -16,15 +16,15 @@ def resample(
 ) -> Iterator[tuple[slice, Array]]:
     """Bands of the result, in floats. `rows` gives the source's rows as uint8 or float64."""
     (lefts, across), (tops, down) = map(_taps, source, kept, size)
-    for top in range(0, size[1], BAND_ROWS):
-        band = slice(top, top + BAND_ROWS)
-        first, last = tops[band][[0, -1]]
+    for top in range(0, size[1], STRIP_ROWS):
+        strip = slice(top, top + STRIP_ROWS)
+        first, last = tops[strip][[0, -1]]
         needed = rows(slice(first, last + down.shape[1]))
         precision = np.result_type(needed, np.float32)
-        mixed = _mix_rows(needed, tops[band] - first, down[band].astype(precision))
+        mixed = _mix_rows(needed, tops[strip] - first, down[strip].astype(precision))
         columns = np.ascontiguousarray(mixed[:, lefts[0] : lefts[-1] + across.shape[1]].T)
         across = across.astype(precision, copy=False)
-        yield band, _mix_rows(columns, lefts - lefts[0], across).T
+        yield strip, _mix_rows(columns, lefts - lefts[0], across).T
 
 
 def _taps(length: int, kept: float, count: int) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ import numpy as np
 from app.clustering.histogram import Histogram
 from app.errors import InvalidOptionsError
 from app.imaging.count import count, halved_counts
-from app.imaging.picture import Picture, bands
+from app.imaging.picture import Picture, strips
 from app.jit import Array, at, kernel, reads
 
 MOST_STEPS = 65_536
@@ -49,14 +49,14 @@ def to_steps(picture: Picture, levels: Sequence[float] = (), inner_thresholds: S
     is_float = picture.pixels.dtype.kind == "f"
     if not is_float and any(pin % 1 for pin in pins):
         raise InvalidOptionsError(f"`{name}` must be whole numbers, as this image's values are.")
-    lowest, highest = (0 if levels else 1, picture.ceiling) if picture.ceiling else (-(2**62), 2**62)
+    lowest, highest = (0 if levels else 1, picture.max_value) if picture.max_value else (-(2**62), 2**62)
     if is_float:
         lowest, highest = -(10**300), 10**300
     if pins and not lowest <= pins[0] <= pins[-1] <= highest:
         ends = "" if levels else ", apart from the first and the last"
         raise InvalidOptionsError(f"`{name}` must lie from {lowest:g} to {highest:g} for this image{ends}.")
-    if picture.ceiling:
-        edges = np.arange(picture.ceiling + 2)
+    if picture.max_value:
+        edges = np.arange(picture.max_value + 2)
         return Steps(picture, picture.pixels, edges, edges[:-1], 1, [*map(int, pins)])
     return _spread(picture, pins, are_levels=bool(levels))
 
@@ -81,8 +81,8 @@ def _spread(picture: Picture, pins: Sequence[float], are_levels: bool) -> Steps:
 
     pixels = np.empty(picture.pixels.shape, np.uint16)
     least, greatest = np.full(length, np.inf), np.full(length, -np.inf)
-    for band in bands(len(pixels)):
-        _locate(picture.pixels[band].astype(np.float64), edges, width, pixels[band], least, greatest)
+    for strip in strips(len(pixels)):
+        _locate(picture.pixels[strip].astype(np.float64), edges, width, pixels[strip], least, greatest)
     # A step that holds one value is reported as that value, so that "lossless" is true to the digit.
     values = np.where(least <= greatest, values.clip(least, greatest), values)
     if are_levels:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from app.imaging.picture import bands
+from app.imaging.picture import strips
 from app.jit import Array
 
 CLOCKWISE = {0: 1, 90: 6, 180: 3, 270: 8}
@@ -20,8 +20,8 @@ def upright(shape: tuple[int, ...], dtype: np.dtype, orientation: int, rows: Cal
     down, across = STEPS[orientation]
     mirrored = picture[::down, ::across]
     as_stored = mirrored.T if swapped else mirrored
-    for band in bands(shape[0]):
-        as_stored[band] = rows(band)
+    for strip in strips(shape[0]):
+        as_stored[strip] = rows(strip)
     return picture
 
 

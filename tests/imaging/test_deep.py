@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from tests.imaging.test_decode import KINDS
+from tests.codecs.test_read import KINDS
 from tests.pictures import clouds, saved
 from tests.support import METHODS, answer, grays, post, problem, psnr, quantize, tiff
 

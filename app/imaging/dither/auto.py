@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 
 from app.imaging.dither.diffusion import floyd_steinberg
-from app.imaging.dither.ink import DIFFUSED, PATTERNED, plan_page
 from app.imaging.dither.ordered import ordered
-from app.imaging.dither.page import DARK_PAPER, LIGHT_PAPER, Page, find_page
 from app.imaging.dither.tables import GRAYS, nearest_classes
+from app.imaging.page.find import DARK_PAPER, LIGHT_PAPER, Page, find_page
+from app.imaging.page.ink import DIFFUSED, PATTERNED, plan_page
 from app.jit import Array
 
 NEAR_A_LEVEL = 10  # grays; a ground this close to a level looks better flat than patterned

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from app.imaging.count import count
-from app.imaging.dither.paper_tone import evenly_lit, highest_spike
-from app.imaging.dither.regions import NO_GROUND, complete, find_boxes, find_grounds, grow, nearest_grounds
+from app.imaging.page.paper_tone import evenly_lit, highest_spike
+from app.imaging.page.regions import NO_GROUND, complete, find_boxes, find_grounds, grow, nearest_grounds
 from app.jit import Array
 
 LEAST_GROUND_SHARE = 0.05

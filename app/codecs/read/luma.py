@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from app.imaging.decode.colour import srgb_converter, srgb_transform
-from app.imaging.decode.source import Raster, Source
+from app.codecs.read.colour import srgb_converter, srgb_transform
+from app.codecs.read.page import Page, Raster
 from app.imaging.picture import rescale
 from app.imaging.turn import upright
 from app.jit import Array, at, inline, kernel, reads
@@ -14,7 +14,7 @@ from app.jit import Array, at, inline, kernel, reads
 MODES = {1: "L", 2: "LA", 3: "RGB", 4: "RGBA"}
 
 
-def luma_of(raster: Raster, source: Source, background: int) -> Array:
+def luma_of(raster: Raster, source: Page, background: int) -> Array:
     if isinstance(raster, Image.Image):
         shape, samples = raster.size[::-1], _image_bands(raster, source)
     else:
@@ -22,31 +22,31 @@ def luma_of(raster: Raster, source: Source, background: int) -> Array:
         if raster.shape[2] == 1 and source.orientation == 1:  # gray already: spare the copy
             return np.require(samples(slice(None))[..., 0], requirements=["C", "W"])
 
-    def rows(band: slice) -> Array:
-        block = samples(band)
+    def rows(strip: slice) -> Array:
+        block = samples(strip)
         return block[..., 0] if block.shape[2] == 1 else _luma(np.ascontiguousarray(block), background)
 
     return upright(shape, np.dtype(np.uint8), source.orientation, rows)
 
 
-def _image_bands(image: Image.Image, source: Source) -> Callable[[slice], Array]:
+def _image_bands(image: Image.Image, source: Page) -> Callable[[slice], Array]:
     convert = srgb_converter(image.mode, srgb_transform(image.mode, source.profile))
-    return lambda band: convert(image.crop((0, band.start, image.width, band.stop)))
+    return lambda strip: convert(image.crop((0, strip.start, image.width, strip.stop)))
 
 
-def _array_bands(array: Array, source: Source) -> Callable[[slice], Array]:
+def _array_bands(array: Array, source: Page) -> Callable[[slice], Array]:
     mode = MODES[array.shape[2]]
     transform = srgb_transform(mode, source.profile)
     convert = srgb_converter(mode, transform) if transform else None
-    if not source.ceiling:
+    if not source.max_value:
         np.nan_to_num(array, copy=False, posinf=0, neginf=0)
-    white = source.ceiling or max(float(array[..., :3].max()), 1)  # float colour runs from 0 to 1, or beyond
+    white = source.max_value or max(float(array[..., :3].max()), 1)  # float colour runs from 0 to 1, or beyond
 
-    def samples(band: slice) -> Array:
-        block = array[band]
-        if source.ceiling == 65_535:
+    def samples(strip: slice) -> Array:
+        block = array[strip]
+        if source.max_value == 65_535:
             block = (block >> 8).astype(np.uint8)
-        elif source.ceiling != 255:
+        elif source.max_value != 255:
             block = rescale(block, 0, white)
         return convert(Image.fromarray(block[..., 0] if mode == "L" else block)) if convert else block
 

@@ -6,8 +6,8 @@ however pale or thin the stroke is, and the pixels beside it keep their share of
 
 import numpy as np
 
-from app.imaging.dither.page import MARK_CONTRAST, Page
 from app.imaging.dither.tables import GRAYS, between, nearest_classes
+from app.imaging.page.find import MARK_CONTRAST, Page
 from app.jit import Array, at, inline, kernel, reads, wide
 
 DIFFUSED, PATTERNED = -1, -2

@@ -8,35 +8,47 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
-from app.imaging.decode.colour import srgb_transform
-from app.imaging.decode.pillow import describe, open_page
-from app.imaging.decode.source import Raster, Source, ceiling_of
+from app.codecs.read.colour import srgb_transform
+from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
+from app.codecs.read.pillow import describe, open_file, open_page
 
 FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 LOSSLESS_FRAME = 0xC3
 END_MARKER = b"\xff\xd9"
 
 
-def read_jpeg(data: bytes, page: int, max_pixels: int) -> Source:
+# A JPEG shrinks by crude averaging while it decodes. The proper filter needs this much to work with,
+# or screentones turn into moiré.
+OVERSAMPLING = 2
+
+
+def open_jpeg(data: bytes, max_pixels: int) -> ImageFile:
+    if _frame_header(data)[1] != 8:
+        return ImageFile(1, lambda _: read_jpeg(data, 1, max_pixels))
+    return open_file(data, max_pixels, "JPEG", read_jpeg)
+
+
+def read_jpeg(data: bytes, page: int, max_pixels: int) -> Page:
     marker, bit_depth, height, width = _frame_header(data)
     if bit_depth != 8:
-        return Source(
+        return Page(
             (width, height),
             lambda _: imagecodecs.jpeg8_decode(_require_end(data)),
             bit_depth=bit_depth,
-            ceiling=ceiling_of(bit_depth),
+            max_value=max_value_of(bit_depth),
         )
     if END_MARKER not in data[-4096:]:
         data += bytes(8)  # some cameras omit the end marker, and the decoder reads a little ahead
     image = open_page(data, "JPEG", page, max_pixels)
     source = describe(image)
 
-    def load(share: float) -> Raster:
+    def load(wanted: Wanted) -> Raster:
+        share = min(wanted.scale * OVERSAMPLING, 1)
         if marker != LOSSLESS_FRAME:
             mode = "L" if image.mode == "RGB" and not srgb_transform("RGB", source.profile) else image.mode
             image.draft(mode, (ceil(image.width * share), ceil(image.height * share)))
         image.decodermaxblock = len(data)
-        return _load_gray(image) if image.mode == "L" else source.load(share)
+        return _load_gray(image) if image.mode == "L" else source.load(wanted)
 
     return replace(source, load=load)
 

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 import pyvips
 
-from app.imaging.decode.pillow import describe, open_page
-from app.imaging.decode.source import Source, ceiling_of
-from app.imaging.picture import bands
+from app.codecs.read.page import Page, max_value_of
+from app.codecs.read.pillow import describe, open_page
+from app.imaging.picture import strips
 from app.jit import Array
 
 pyvips.cache_set_max(0)  # it would keep uploads
@@ -19,7 +19,7 @@ BIT_DEPTH_OFFSET = 24
 EXIF_REACH = 2**17
 
 
-def read_png(data: bytes, page: int, max_pixels: int) -> Source:
+def read_png(data: bytes, page: int, max_pixels: int) -> Page:
     image = open_page(data, "PNG", page, max_pixels)
     # Some writers put the EXIF after the pixels, where Pillow finds it only by decoding them.
     _, found, exif = data[-EXIF_REACH:].rpartition(b"eXIf")
@@ -29,14 +29,14 @@ def read_png(data: bytes, page: int, max_pixels: int) -> Source:
     if page > 1 or image.mode == "P":  # libvips knows no animation, and would expand the palette
         return source
     depth = max(data[BIT_DEPTH_OFFSET], 8)
-    return replace(source, load=lambda _: _load(data), bit_depth=depth, ceiling=ceiling_of(depth))
+    return replace(source, load=lambda _: _load(data), bit_depth=depth, max_value=max_value_of(depth))
 
 
 def _load(data: bytes) -> Array:
     image = pyvips.Image.pngload_buffer(data, access="sequential", fail_on="error", unlimited=True)
     width, region = image.width, pyvips.Region.new(image)  # a region decodes on this thread
     samples = np.empty((image.height, width, image.bands), np.uint16 if image.format == "ushort" else np.uint8)
-    for band in bands(len(samples)):
-        rows = region.fetch(0, band.start, width, band.stop - band.start)
-        samples[band] = np.frombuffer(rows, samples.dtype).reshape(samples[band].shape)
+    for strip in strips(len(samples)):
+        rows = region.fetch(0, strip.start, width, strip.stop - strip.start)
+        samples[strip] = np.frombuffer(rows, samples.dtype).reshape(samples[strip].shape)
     return samples

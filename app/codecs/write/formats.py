@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from app.codecs.write.bitmaps import write_bmp, write_lvgl, write_raw
+from app.codecs.write.png import write_labels, write_png, write_png8
 from app.errors import DoesNotFitError
-from app.imaging.encode.bitmaps import write_bmp, write_lvgl, write_raw
-from app.imaging.encode.png import write_labels, write_png, write_png8
 from app.imaging.remap import ClassMap
-from app.options import Format, Options
+from app.options.model import Format, Options
 
 BISECTIONS = 6
 

@@ -6,8 +6,8 @@ from itertools import count
 
 from zlib_ng.zlib_ng import crc32
 
-from app.imaging.encode.deflate import compress
-from app.imaging.encode.pack import depth_for, display_palette, pack
+from app.codecs.write.deflate import compress
+from app.codecs.write.pack import depth_for, display_palette, pack
 from app.imaging.remap import ClassMap
 from app.options import Options
 

@@ -5,30 +5,30 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.imaging.decode.pillow import describe, open_page
-from app.imaging.decode.source import Raster, Source
+from app.codecs.read.page import Page, Raster, Wanted
+from app.codecs.read.pillow import describe, open_page
 
 TEXT_KINDS, BINARY_KINDS = (b"P2", b"P3"), (b"P5", b"P6")
 
 
-def read_pnm(data: bytes, page: int, max_pixels: int) -> Source:
+def read_pnm(data: bytes, page: int, max_pixels: int) -> Page:
     image = open_page(data, "PPM", page, max_pixels)
     source = describe(image)
     if not data.startswith(TEXT_KINDS + BINARY_KINDS):
         return source
     offset = image.tile[0].offset
-    ceiling = int(_without_comments(data[:offset]).split()[3])
+    max_value = int(_without_comments(data[:offset]).split()[3])
     shape = image.height, image.width, len(image.getbands())
     count = shape[0] * shape[1] * shape[2]
 
-    def load(_: float) -> Raster:
+    def load(_: Wanted) -> Raster:
         if data.startswith(TEXT_KINDS):
             samples = np.fromstring(_without_comments(data[offset:]), np.uint16, sep=" ")[:count]
         else:
-            samples = np.frombuffer(data, ">u2" if ceiling > 255 else "u1", count, offset)
-        return samples.clip(max=ceiling).astype(np.min_scalar_type(ceiling), copy=False).reshape(shape)
+            samples = np.frombuffer(data, ">u2" if max_value > 255 else "u1", count, offset)
+        return samples.clip(max=max_value).astype(np.min_scalar_type(max_value), copy=False).reshape(shape)
 
-    return replace(source, load=load, bit_depth=ceiling.bit_length(), ceiling=ceiling)
+    return replace(source, load=load, bit_depth=max_value.bit_length(), max_value=max_value)
 
 
 def _without_comments(text: bytes) -> bytes:

@@ -2,7 +2,7 @@
 
 import struct
 
-from app.imaging.encode.pack import bgra_palette, display_depth, display_palette, pack
+from app.codecs.write.pack import bgra_palette, display_depth, display_palette, pack
 from app.imaging.remap import ClassMap
 from app.options import Options
 

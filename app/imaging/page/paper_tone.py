@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from app.imaging.count import count
-from app.imaging.picture import bands
+from app.imaging.picture import strips
 from app.jit import Array
 
 SAMPLES_A_SIDE = 48
@@ -51,7 +51,7 @@ def evenly_lit(gray: Array, tone: int) -> Array:
         return gray
     by_row, by_column = np.polyval(weights[2::-1], down), across * (weights[3] + weights[4] * across)
     even = np.empty_like(gray)
-    for band in bands(len(gray)):
-        surface = by_row[band, None] + by_column + weights[5] * down[band, None] * across
-        even[band] = (gray[band] - surface + 0.5).clip(0, 255)
+    for strip in strips(len(gray)):
+        surface = by_row[strip, None] + by_column + weights[5] * down[strip, None] * across
+        even[strip] = (gray[strip] - surface + 0.5).clip(0, 255)
     return even

@@ -15,8 +15,8 @@ from pydantic import (
     WithJsonSchema,
 )
 
-from app.devices import DEVICES
 from app.errors import InvalidOptionsError
+from app.options.devices import DEVICES
 
 Method = Literal["optimal", "paper", "arora", "kmeans", "dong"]
 Format = Literal["png", "png8", "labels", "bmp", "raw", "lvgl"]

@@ -1,7 +1,6 @@
 """TIFF: scientific layouts through tifffile; faxes, palettes and JPEG strips through Pillow."""
 
 from contextlib import suppress
-from dataclasses import replace
 from io import BytesIO
 from math import prod
 
@@ -9,11 +8,11 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 from tifffile import COMPRESSION, EXTRASAMPLE, FILETYPE, PHOTOMETRIC, TiffFile, TiffPage
 
+from app.codecs.read.colour import srgb_converter, srgb_transform
+from app.codecs.read.page import ImageFile, Page, Raster, check_page, max_value_of
+from app.codecs.read.pillow import describe, open_page
 from app.errors import TooLargeError, UnsupportedImageError
-from app.imaging.decode.colour import srgb_converter, srgb_transform
-from app.imaging.decode.pillow import describe, open_page
-from app.imaging.decode.source import Raster, Source, ceiling_of, check_page
-from app.imaging.picture import bands, check_size, rescale
+from app.imaging.picture import check_size, rescale, strips
 from app.jit import Array
 
 COLOURS: dict[int, int] = {
@@ -34,12 +33,17 @@ NOT_A_PAGE = FILETYPE.REDUCEDIMAGE | FILETYPE.MASK
 MAX_BYTES_PER_PIXEL = 8  # at the pixel limit; a smaller picture may have more
 
 
-def read_tiff(data: bytes, page: int, max_pixels: int) -> Source:
+def open_tiff(data: bytes, max_pixels: int) -> ImageFile:
+    with BytesIO(data) as stream:
+        return ImageFile(len(_page_indices(TiffFile(stream))), lambda page: _read(data, page, max_pixels))
+
+
+def _read(data: bytes, page: int, max_pixels: int) -> Page:
     with BytesIO(data) as stream:  # a TiffFile is a reference cycle, which would keep the upload
         return _describe(TiffFile(stream), data, page, max_pixels)
 
 
-def _describe(file: TiffFile, data: bytes, page: int, max_pixels: int) -> Source:
+def _describe(file: TiffFile, data: bytes, page: int, max_pixels: int) -> Page:
     indices = _page_indices(file)
     check_page(page, len(indices))
     layout = file.pages[indices[page - 1]].aspage()
@@ -49,19 +53,18 @@ def _describe(file: TiffFile, data: bytes, page: int, max_pixels: int) -> Source
     if any(start + count > len(data) for start, count in zip(layout.dataoffsets, layout.databytecounts, strict=False)):
         raise ValueError("truncated")
     if layout.bitspersample < 8 or layout.photometric not in COLOURS or layout.compression not in PLAIN_COMPRESSIONS:
-        return replace(_through_pillow(data, layout, max_pixels), pages=len(indices))
+        return _through_pillow(data, layout, max_pixels)
     assert layout.dtype is not None
-    ceiling = ceiling_of(layout.bitspersample, layout.dtype.kind == "u")
+    max_value = max_value_of(layout.bitspersample, layout.dtype.kind == "u")
     orientation = layout.tags.valueof("Orientation")
     nodata = layout.tags.valueof("GDAL_NODATA") if layout.photometric == PHOTOMETRIC.MINISBLACK else None
-    return Source(
+    return Page(
         size,
-        lambda _: _load(data, layout.index, ceiling),
-        len(indices),
+        lambda _: _load(data, layout.index, max_value),
         int(orientation) if orientation in range(1, 9) else 1,
         layout.iccprofile,
         layout.bitspersample,
-        ceiling,
+        max_value,
         float(nodata.replace(",", ".")) if nodata else None,
     )
 
@@ -104,41 +107,43 @@ def _unsupported(layout: TiffPage) -> UnsupportedImageError:
     )
 
 
-def _through_pillow(data: bytes, layout: TiffPage, max_pixels: int) -> Source:
+def _through_pillow(data: bytes, layout: TiffPage, max_pixels: int) -> Page:
     if layout.bitspersample <= 8 and layout.compression in PILLOW_COMPRESSIONS:
         with suppress(UnidentifiedImageError):
             return describe(open_page(data, "TIFF", layout.index + 1, max_pixels))
     raise _unsupported(layout)
 
 
-def _load(data: bytes, index: int, ceiling: int | None) -> Raster:
+def _load(data: bytes, index: int, max_value: int | None) -> Raster:
     with BytesIO(data) as stream:
         layout = TiffFile(stream).pages[index].aspage()
         planes = layout.asarray(squeeze=False, maxworkers=1)[:, 0]
     colours = COLOURS[layout.photometric]
     samples = np.moveaxis(planes, 0, 2).reshape(*planes.shape[1:3], -1)[..., : colours + _has_alpha(layout)]
-    if ceiling and layout.extrasamples[:1] == (EXTRASAMPLE.ASSOCALPHA,):
-        _unpremultiply(samples, ceiling)
+    if max_value and layout.extrasamples[:1] == (EXTRASAMPLE.ASSOCALPHA,):
+        _unpremultiply(samples, max_value)
     if layout.photometric == PHOTOMETRIC.MINISWHITE:
-        samples[..., 0] = (ceiling or 0) - samples[..., 0] if samples.dtype.kind == "f" or ceiling else ~samples[..., 0]
+        samples[..., 0] = (
+            (max_value or 0) - samples[..., 0] if samples.dtype.kind == "f" or max_value else ~samples[..., 0]
+        )
     if layout.photometric == PHOTOMETRIC.SEPARATED:
-        return _printed(samples, ceiling, layout.iccprofile)
+        return _printed(samples, max_value, layout.iccprofile)
     return samples
 
 
-def _printed(samples: Array, ceiling: int | None, profile: bytes | None) -> Image.Image:
+def _printed(samples: Array, max_value: int | None, profile: bytes | None) -> Image.Image:
     """CMYK and any alpha as RGB, since Pillow has no mode for both."""
-    full = ceiling or (1 if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max)
+    full = max_value or (1 if samples.dtype.kind == "f" else np.iinfo(samples.dtype).max)
     convert, (height, width) = srgb_converter("CMYK", srgb_transform("CMYK", profile)), samples.shape[:2]
     image = Image.new("RGBA" if samples.shape[2] > 4 else "RGB", (width, height))
-    for band in bands(height):
+    for band in strips(height):
         block = samples[band] if full == 255 else rescale(samples[band], 0, full)
         colours = convert(Image.frombytes("CMYK", (width, len(block)), block[..., :4].tobytes()))
         image.paste(Image.fromarray(np.dstack([colours, block[..., 4:]])), (0, band.start))
     return image
 
 
-def _unpremultiply(samples: Array, ceiling: int) -> None:
-    for band in bands(len(samples)):
+def _unpremultiply(samples: Array, max_value: int) -> None:
+    for band in strips(len(samples)):
         alpha = np.maximum(samples[band, :, -1:], 1)
-        samples[band, :, :-1] = np.minimum(samples[band, :, :-1] / alpha * ceiling + 0.5, ceiling)
+        samples[band, :, :-1] = np.minimum(samples[band, :, :-1] / alpha * max_value + 0.5, max_value)

@@ -6,15 +6,15 @@ from dataclasses import replace
 import imagecodecs
 import numpy as np
 
+from app.codecs.read.page import Page, max_value_of
+from app.codecs.read.pillow import describe, open_page
 from app.errors import UnsupportedImageError
-from app.imaging.decode.pillow import describe, open_page
-from app.imaging.decode.source import Source, ceiling_of
 from app.imaging.picture import check_size
 
 CODESTREAM = b"\xff\x4f\xff\x51"
 
 
-def read_jpeg2000(data: bytes, page: int, max_pixels: int) -> Source:
+def read_jpeg2000(data: bytes, page: int, max_pixels: int) -> Page:
     right, bottom, left, top, bands, precision = struct.unpack_from(">8x4I16xHB", data, data.index(CODESTREAM))
     check_size((right - left, bottom - top), max_pixels)
     if bands > 4:
@@ -24,11 +24,11 @@ def read_jpeg2000(data: bytes, page: int, max_pixels: int) -> Source:
     depth, unsigned = (precision & 0x7F) + 1, precision < 0x80
     if image.mode not in ("L", "LA", "I;16") or (depth == 8 and unsigned):
         return source
-    ceiling = ceiling_of(depth, unsigned)
-    return replace(source, load=lambda _: imagecodecs.jpeg2k_decode(data), bit_depth=depth, ceiling=ceiling)
+    max_value = max_value_of(depth, unsigned)
+    return replace(source, load=lambda _: imagecodecs.jpeg2k_decode(data), bit_depth=depth, max_value=max_value)
 
 
-def read_heif(data: bytes, page: int, max_pixels: int) -> Source:
+def read_heif(data: bytes, page: int, max_pixels: int) -> Page:
     image = open_page(data, "HEIF", page, max_pixels)
     source = describe(image)
     if source.bit_depth == 8:
@@ -36,17 +36,17 @@ def read_heif(data: bytes, page: int, max_pixels: int) -> Source:
     depth = image.info["bit_depth"]
     return replace(
         source,
-        load=lambda share: np.asarray(source.load(share)) >> (16 - depth),
+        load=lambda wanted: np.asarray(source.load(wanted)) >> (16 - depth),
         bit_depth=depth,
-        ceiling=ceiling_of(depth),
+        max_value=max_value_of(depth),
     )
 
 
-def read_avif(data: bytes, page: int, max_pixels: int) -> Source:
+def read_avif(data: bytes, page: int, max_pixels: int) -> Page:
     image = open_page(data, "AVIF", page, max_pixels)
     source = describe(image)
     flags = data[data.index(b"av1C") + 6]
-    if image.mode != "L" or source.pages > 1 or not flags & 0x40:
+    if image.mode != "L" or getattr(image, "n_frames", 1) > 1 or not flags & 0x40:
         return source
     depth = 12 if flags & 0x20 else 10
-    return replace(source, load=lambda _: imagecodecs.avif_decode(data), bit_depth=depth, ceiling=ceiling_of(depth))
+    return replace(source, load=lambda _: imagecodecs.avif_decode(data), bit_depth=depth, max_value=max_value_of(depth))

@@ -1,0 +1,1 @@
+"""Files: `read` turns their bytes into pictures, and `write` turns classes into bytes."""
