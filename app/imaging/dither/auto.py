@@ -15,7 +15,7 @@ from app.jit import Array
 NEAR_A_LEVEL = 10  # grays; a ground this close to a level looks better flat than patterned
 
 
-def auto(gray: Array, levels: Array) -> Callable[[float], Array]:
+def auto(gray: Array, levels: Array, chroma: Callable[[], list[Array]] | None = None) -> Callable[[float], Array]:
     page = find_page(gray)
     if page is None:
         return partial(floyd_steinberg, gray, levels)
