@@ -15,7 +15,7 @@ from app.codecs.read.jpeg import open_jpeg
 from app.codecs.read.page import ImageFile, Page, check_page
 from app.codecs.read.png import read_png
 from app.codecs.read.pnm import read_pnm
-from app.codecs.read.tiff import open_tiff
+from app.codecs.read.tiff import open_file as open_tiff
 from app.errors import DamagedImageError, FewtoneError, TooLargeError, UnsupportedImageError
 from app.imaging.picture import check_size
 

@@ -33,7 +33,7 @@ NOT_A_PAGE = FILETYPE.REDUCEDIMAGE | FILETYPE.MASK
 MAX_BYTES_PER_PIXEL = 8  # at the pixel limit; a smaller picture may have more
 
 
-def open_tiff(data: bytes, max_pixels: int) -> ImageFile:
+def open_file(data: bytes, max_pixels: int) -> ImageFile:
     with BytesIO(data) as stream:
         return ImageFile(len(_page_indices(TiffFile(stream))), lambda page: _read(data, page, max_pixels))
 
