@@ -1,96 +1,72 @@
-"""The formats that are accepted, recognised by their first bytes. Nothing else reaches a decoder."""
+"""The formats that are accepted, recognised by their first bytes. Nothing else reaches a decoder.
+
+Importing this module loads no decoder. To add a format, write a module with an `open_file` and give it a row.
+"""
 
 import logging
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import replace
-from typing import NamedTuple
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, NamedTuple
 
-from PIL import Image
+from app.codecs.read.damage import blaming_the_file as blaming_the_file
+from app.codecs.read.strangers import refusal
 
-from app.codecs.read import pillow
-from app.codecs.read.deep import read_avif, read_heif, read_jpeg2000
-from app.codecs.read.jpeg import open_jpeg
-from app.codecs.read.page import ImageFile, Page, check_page
-from app.codecs.read.png import read_png
-from app.codecs.read.pnm import read_pnm
-from app.codecs.read.tiff import open_file as open_tiff
-from app.errors import DamagedImageError, FewtoneError, TooLargeError, UnsupportedImageError
-from app.imaging.picture import check_size
+if TYPE_CHECKING:
+    from app.codecs.read.page import ImageFile
 
 # Their remarks on damaged files quote the file, and the uploader gets an error of its own.
 for library in ("imagecodecs", "pyvips", "tifffile", "PIL"):
     logging.getLogger(library).setLevel(logging.CRITICAL)
 
-Reader = Callable[[bytes, int], ImageFile]
-
-SIGNATURE_BYTES = 64
+SIGNATURE_BYTES = 132
 
 
 class Format(NamedTuple):
     name: str
     suffixes: str
-    signature: bytes
-    read: Reader
-
-
-def _pillow(name: str, read: Callable[[bytes, int, int], Page] | None = None) -> Reader:
-    return lambda data, max_pixels: pillow.open_file(data, max_pixels, name, read)
+    signature: bytes  # a regular expression for the file's first bytes
+    module: str  # in this folder, with `open_file(data: bytes, max_pixels: int) -> ImageFile`
 
 
 FORMATS = (
-    Format("JPEG", ".jpg .jpeg .jpe .jfif .mpo", rb"\xff\xd8\xff", open_jpeg),
-    Format("PNG", ".png .apng", rb"\x89PNG", _pillow("PNG", read_png)),
-    Format("WebP", ".webp", rb"RIFF....WEBP", _pillow("WEBP")),
-    Format("AVIF", ".avif .avifs", rb"....ftyp(avi[fs]|m[is]f1(....){1,8}avi[fs])", _pillow("AVIF", read_avif)),
-    Format("HEIC", ".heic .heif .hif", rb"....ftyp(he[iv][cxms]|m[is]f1)", _pillow("HEIF", read_heif)),
-    Format("GIF", ".gif", rb"GIF8[79]a", _pillow("GIF")),
-    Format("BMP", ".bmp", rb"BM.{12}[\x0c-\x7c]\0\0\0", _pillow("BMP")),
-    Format("TIFF", ".tif .tiff", rb"II[*+]\0|MM\0[*+]", open_tiff),
-    Format("PNM", ".pbm .pgm .ppm .pnm .pfm", rb"P[1-6f]\s+[\d#]", _pillow("PPM", read_pnm)),
-    Format(
-        "JPEG 2000", ".jp2 .j2k .j2c .jpf .jpx", rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", _pillow("JPEG2000", read_jpeg2000)
-    ),
+    # First, as its preamble may be another format's header. Old files have none; a form upload starts with --.
+    Format("DICOM", ".dcm .dicom .ima", rb"(?!--).{128}DICM|[\2\x08]\0[\0-\x18]\0(UL|CS|UI|OB|[\2-@]\0\0\0)", "dicom"),
+    Format("JPEG", ".jpg .jpeg .jpe .jfif .mpo", rb"\xff\xd8\xff", "jpeg"),
+    Format("PNG", ".png .apng", rb"\x89PNG", "png"),
+    Format("WebP", ".webp", rb"RIFF....WEBP", "webp"),
+    Format("AVIF", ".avif .avifs", rb"....ftyp(avi[fs]|m[is]f1(....){1,8}avi[fs])", "avif"),
+    Format("HEIC", ".heic .heif .hif", rb"....ftyp(he[iv][cxms]|m[is]f1)", "heic"),
+    Format("JPEG XL", ".jxl", rb"\xff\x0a|\0\0\0\x0cJXL ", "jpegxl"),
+    Format("GIF", ".gif", rb"GIF8[79]a", "gif"),
+    Format("BMP", ".bmp", rb"BM.{12}[\x0c-\x7c]\0\0\0", "bmp"),
+    Format("TIFF", ".tif .tiff", rb"II[*+]\0|MM\0[*+]", "tiff"),
+    Format("PNM", ".pbm .pgm .ppm .pnm .pfm", rb"P[1-6fF]\s+[\d#]", "pnm"),
+    Format("JPEG 2000", ".jp2 .j2k .j2c .jpf .jpx", rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "jpeg2000"),
+    Format("PDF", ".pdf", rb"(\xef\xbb\xbf)?\s*%PDF-", "pdf"),
+    Format("ZIP", ".zip .cbz", rb"PK(\x03\x04|\x05\x06)", "archive"),
 )
 
 
 def recognise(data: bytes) -> Format | None:
+    """The format of a file that starts with `data`, which needs to hold only `SIGNATURE_BYTES`."""
     head = data[:SIGNATURE_BYTES]
     return next((each for each in FORMATS if re.match(each.signature, head, re.DOTALL)), None)
 
 
-def open_file(data: bytes, max_pixels: int) -> ImageFile:
+def load_decoders() -> None:
+    """Import every format's module now, so that no request waits for one."""
+    for format in FORMATS:
+        if find_spec(f"{__package__}.{format.module}"):
+            import_module(f"{__package__}.{format.module}")
+
+
+def open_file(data: bytes, max_pixels: int) -> "ImageFile":
     """Open a file of any format. Each page's size is checked before any of its pixels is decoded."""
+    from app.codecs.read.checked import open_checked  # loads NumPy and Pillow
+
     format = recognise(data)
     if not format:
-        names = ", ".join(each.name for each in FORMATS)
-        raise UnsupportedImageError(f"This is not a supported image. Send one of: {names}.")
-    with blaming_the_file():
-        file = format.read(data, max_pixels)
-
-    def checked_page(number: int) -> Page:
-        check_page(number, file.pages)
-        with blaming_the_file():
-            page = file.page(number)
-            if min(page.size) < 1:
-                raise ValueError("no pixels")
-        check_size(page.size, max_pixels)
-        return page
-
-    return replace(file, page=checked_page)
-
-
-@contextmanager
-def blaming_the_file() -> Iterator[None]:
-    """Decoders raise nearly any exception on a damaged file."""
-    try:
-        yield
-    except FewtoneError:
-        raise
-    except (Image.DecompressionBombError, MemoryError) as error:
-        raise TooLargeError("The image has too many pixels to decode: send a smaller one.") from error
-    except Exception as error:
-        if str(error).startswith("Unsupported BMP"):
-            raise UnsupportedImageError(f"{error}: save it as a 24- or 32-bit BMP, or as PNG.") from error
-        raise DamagedImageError("The image is damaged or truncated: export or upload it again.") from error
+        raise refusal(data, [each.name for each in FORMATS])
+    reader = import_module(f"{__package__}.{format.module}")
+    return open_checked(reader.open_file, format.name, data, max_pixels)

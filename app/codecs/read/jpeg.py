@@ -8,9 +8,10 @@ import imagecodecs
 import numpy as np
 from PIL import Image
 
+from app.codecs.read import pillow
 from app.codecs.read.colour import srgb_transform
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
-from app.codecs.read.pillow import describe, open_file, open_page
+from app.codecs.read.pillow import describe, open_page
 
 FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 LOSSLESS_FRAME = 0xC3
@@ -22,10 +23,10 @@ END_MARKER = b"\xff\xd9"
 OVERSAMPLING = 2
 
 
-def open_jpeg(data: bytes, max_pixels: int) -> ImageFile:
+def open_file(data: bytes, max_pixels: int) -> ImageFile:
     if _frame_header(data)[1] != 8:
         return ImageFile(1, lambda _: read_jpeg(data, 1, max_pixels))
-    return open_file(data, max_pixels, "JPEG", read_jpeg)
+    return pillow.open_file(data, max_pixels, "JPEG", read_jpeg)
 
 
 def read_jpeg(data: bytes, page: int, max_pixels: int) -> Page:

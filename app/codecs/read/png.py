@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 import pyvips
 
-from app.codecs.read.page import Page, max_value_of
+from app.codecs.read import pillow
+from app.codecs.read.page import ImageFile, Page, max_value_of
 from app.codecs.read.pillow import describe, open_page
 from app.imaging.picture import strips
 from app.jit import Array
@@ -17,6 +18,10 @@ pyvips.cache_set_max(0)  # it would keep uploads
 
 BIT_DEPTH_OFFSET = 24
 EXIF_REACH = 2**17
+
+
+def open_file(data: bytes, max_pixels: int) -> ImageFile:
+    return pillow.open_file(data, max_pixels, "PNG", read_png)
 
 
 def read_png(data: bytes, page: int, max_pixels: int) -> Page:

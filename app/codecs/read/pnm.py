@@ -5,10 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.codecs.read.page import Page, Raster, Wanted
+from app.codecs.read import pillow
+from app.codecs.read.page import ImageFile, Page, Raster, Wanted
 from app.codecs.read.pillow import describe, open_page
 
 TEXT_KINDS, BINARY_KINDS = (b"P2", b"P3"), (b"P5", b"P6")
+
+
+def open_file(data: bytes, max_pixels: int) -> ImageFile:
+    return pillow.open_file(data, max_pixels, "PPM", read_pnm)
 
 
 def read_pnm(data: bytes, page: int, max_pixels: int) -> Page:
