@@ -15,6 +15,8 @@ from tests.pictures import photo, saved
 from tests.profiles import gray_profile, rgb_profile
 from tests.support import SHARED_IMAGES, grays, needs_shared_images, post, problem, quantize, tiff
 
+pillow_heif.register_heif_opener()
+
 COLOUR = photo(97, 300)
 RGB, GRAY = np.asarray(COLOUR), np.asarray(COLOUR.convert("L"))
 RGB16, GRAY16 = RGB * np.uint16(257), GRAY * np.uint16(257)
