@@ -88,7 +88,7 @@ def _parser() -> argparse.ArgumentParser:
     group = convert.add_argument_group("the API's options")
     for name, schema in Options.schemas().items():
         choices = f" One of: {', '.join(schema['enum'])}." if "enum" in schema else ""
-        flag: dict[str, Any] = {"nargs": "?", "const": "true"} if schema["type"] == "boolean" else {}
+        flag: dict[str, Any] = {"nargs": "?", "const": "true"} if schema.get("type") == "boolean" else {}
         group.add_argument(
             *dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"]),
             action="append",

@@ -1,20 +1,19 @@
 """The reports, in the file's own values. The HTTP answers and `--json` are these models."""
 
-from math import inf, sqrt
-from typing import Any, Literal, Self
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from app.clustering.palette import Row, Stage
-from app.imaging.remap import ClassMap
-from app.imaging.steps import Steps
-from app.options.model import Method
+from app.clustering.stages import Stage
+from app.options.types import Method
 
 Number = int | float
 
 
-def decibels(psnr: float) -> float | None:
-    return None if psnr == inf else round(psnr, 4)
+def _if_any(description: str) -> Any:
+    """A field that is left out where it does not apply."""
+    return Field(None, exclude_if=lambda value: value is None, description=description)
 
 
 class Levels(BaseModel):
@@ -23,51 +22,28 @@ class Levels(BaseModel):
     levels: list[Number]
     psnr: float | None = Field(description="In dB; null when nothing was lost.")
 
-    @classmethod
-    def of(cls, steps: Steps, row: Row, **more: Any) -> Self:
-        facts: dict[str, Any] = {
-            "n": row.palette.n,
-            "thresholds": steps.thresholds(row.palette.thresholds),
-            "levels": steps.levels(row.palette.levels),
-            "psnr": decibels(row.psnr),
-        }
-        return cls(**facts | more)
-
 
 class Iteration(Levels):
     stage: Stage
 
 
 class Report(Levels):
+    grays: list[int] | None = _if_any("With `grays=even` or a device: what each class is written as, if not its level.")
     method: Method | Literal["fixed"]
     width: int
     height: int
     bit_depth: int
     pages: int
-    range: list[Number] | None = Field(
-        None, exclude_if=lambda value: value is None, description="Deep images only: what shows as black and white."
-    )
+    bands: int = Field(description="How many `band` can choose from.")
+    range: list[Number] | None = _if_any("For a deep image or a `window`: what shows as black and white.")
     counts: list[int] = Field(description="The pixels in each class.")
+    page_counts: list[list[int]] | None = _if_any("With `page=all`: the same for each page.")
+    areas: list[float] | None = _if_any("Of each class, if the file says how large a pixel is.")
+    area_unit: str | None = _if_any("Such as m² or mm².")
+    volumes: list[float] | None = _if_any("Of each class, with `page=all` on evenly spaced slices.")
+    volume_unit: str | None = _if_any("Such as mm³.")
     rmse: float
     trace: list[Iteration]
-
-    @classmethod
-    def describe(cls, steps: Steps, trace: list[Row], classes: ClassMap, **more: Any) -> Self:
-        picture, histogram = steps.picture, steps.histogram
-        rmse = sqrt(classes.squared_error / histogram.total) * steps.width
-        return cls.of(
-            steps,
-            trace[-1],
-            psnr=decibels(histogram.psnr(classes.squared_error)),
-            rmse=round(rmse, 4) if steps.width >= 1 else float(f"{rmse:.8g}"),  # reflectances are tiny
-            width=picture.size[0],
-            height=picture.size[1],
-            bit_depth=picture.bit_depth,
-            range=list(picture.range) if picture.is_deep else None,
-            counts=classes.counts,
-            trace=[Iteration.of(steps, row, stage=row.stage) for row in trace],
-            **more,
-        )
 
 
 class CurvePoint(BaseModel):
@@ -76,7 +52,7 @@ class CurvePoint(BaseModel):
 
 
 class Analysis(Report):
-    histogram: list[int] = Field(description="256 bins; over `range` for a deep image.")
+    histogram: list[int] = Field(description="256 bins; over `range` if there is one.")
     curve: list[CurvePoint] = Field(description="The optimal PSNR for each number of levels.")
 
 
@@ -87,3 +63,12 @@ class MethodResult(Levels):
 
 class Comparison(BaseModel):
     results: list[MethodResult]
+
+
+@dataclass(frozen=True)
+class Rendition:
+    """A result's file, and the report on it."""
+
+    report: Report
+    data: bytes
+    media_type: str

@@ -18,7 +18,7 @@ from tests.pictures import saved
 ROOT = Path(__file__).parent.parent
 IN_CI = bool(os.environ.get("CI"))
 SHARED_IMAGES = ROOT.parent / "shared" / "images"
-METHODS = ["optimal", "paper", "arora", "kmeans", "dong"]
+METHODS = ["optimal", "paper", "arora", "kmeans", "dong", "otsu", "kapur", "li"]
 
 needs_shared_images = pytest.mark.skipif(not SHARED_IMAGES.is_dir(), reason="the public test files are absent")
 
@@ -77,7 +77,7 @@ def render(client, picture, **options):
 
 def grays(client, picture, **options):
     """The result's grays; with no options, the picture as the service reads it."""
-    if not options.keys() & {"n", "levels", "thresholds", "device"}:
+    if not options.keys() & {"n", "levels", "thresholds", "cuts", "device"}:
         options["n"] = 256
     return np.asarray(Image.open(BytesIO(render(client, picture, **{"format": "png8"} | options)))).astype(int)
 

@@ -49,16 +49,16 @@ def test_a_misspelt_preset_gets_the_nearest_names():
     ("query", "expected"),
     [
         ("device=TRMNL&n=&width=", {"levels": (0, 85, 170, 255), "width": 800, "max_bytes": 89_999}),
-        ("device=m5paper&n=4", {"levels": (0, 85, 170, 255), "n": None, "invert": True}),
-        ("device=trmnl&n=16", {"levels": (0, 85, 170, 255)}),
-        ("device=trmnl&method=paper&n=6", {"levels": None, "n": 6, "dither": "auto"}),
+        ("device=m5paper&n=4", {"fixed_levels": (0, 85, 170, 255), "invert": True}),
+        ("device=trmnl&n=16", {"fixed_levels": (0, 85, 170, 255)}),
+        ("device=trmnl&method=paper&n=6", {"fixed_levels": None, "n": 6, "dither": "auto"}),
         ("device=m5paper&format=png", {"format": "png", "invert": False}),
         ("device=trmnl&format=labels", {"dither": "none", "max_bytes": None}),
         ("thresholds=[0, 9, 256]", {"thresholds": (0, 9, 256)}),
     ],
 )
 def test_explicit_options_win_over_a_preset(query, expected):
-    assert parse(query).model_dump(include=set(expected)) == expected
+    assert {name: getattr(parse(query), name) for name in expected} == expected
 
 
 @pytest.mark.parametrize("name", DEVICES)

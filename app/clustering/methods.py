@@ -1,14 +1,17 @@
-"""The five methods. Each returns its trace, whose last row is the result."""
+"""The methods. Each returns its trace, whose last row is the result."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 
+from app.clustering.criteria import kapur, li, otsu
 from app.clustering.histogram import Histogram
 from app.clustering.kmeans import coarse_lloyd, lloyd
 from app.clustering.optimal import optimal
-from app.clustering.palette import MAX_LEVELS, Row
+from app.clustering.palette import MAX_LEVELS, Palette, Row
 from app.clustering.paper import refine, split
+from app.clustering.stages import Stage
 
 # On pages the paper's rule can stop at three levels, which turns black text pale.
 FEWEST_AUTOMATIC_LEVELS = 8
@@ -16,6 +19,8 @@ FEWEST_AUTOMATIC_LEVELS = 8
 
 @dataclass(frozen=True)
 class Task:
+    """What a method is asked: the histogram, and when to stop adding levels."""
+
     histogram: Histogram
     coarse: Callable[[], Histogram]  # of the picture's 2×2 means; only `dong` pays for it
     n: int | None
@@ -45,13 +50,18 @@ def _dong(task: Task) -> list[Row]:
 
 
 def _optimal(task: Task) -> list[Row]:
+    target_psnr = inf if task.target_psnr is None else task.target_psnr
+    return _searched("optimal", lambda histogram, n: optimal(histogram, n, target_psnr), task)
+
+
+def _searched(stage: Stage, search: Callable[[Histogram, int], Palette], task: Task) -> list[Row]:
+    """One row from an exact search. If nothing says how many levels, the paper's method runs first to tell."""
     if task.n or task.target_psnr is not None:
-        trace, n = [], min(task.n or MAX_LEVELS, task.max_levels)
+        trace, n = [], task.n or MAX_LEVELS
     else:
         trace = _paper(task)
         n = max(trace[-1].palette.n, FEWEST_AUTOMATIC_LEVELS)
-    palette = optimal(task.histogram, n, inf if task.target_psnr is None else task.target_psnr)
-    return [*trace, Row.measure("optimal", task.histogram, palette)]
+    return [*trace, Row.measure(stage, task.histogram, search(task.histogram, min(n, task.max_levels)))]
 
 
 METHODS: dict[str, Callable[[Task], list[Row]]] = {
@@ -60,4 +70,7 @@ METHODS: dict[str, Callable[[Task], list[Row]]] = {
     "arora": _arora,
     "kmeans": _kmeans,
     "dong": _dong,
+    "otsu": partial(_searched, "otsu", otsu),
+    "kapur": partial(_searched, "kapur", kapur),
+    "li": partial(_searched, "li", li),
 }

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, Self
+from typing import Self
 
 from app.clustering.histogram import Histogram
+from app.clustering.stages import Stage
 
 MAX_LEVELS = 256
-
-Stage = Literal["split", "refine", "coarse", "kmeans", "optimal", "fixed"]
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def _ever_finer_cuts(histogram: Histogram) -> Iterator[list[int]]:
     start, stop = 0, histogram.length
     below, above = [-1], [stop - 1]  # the cuts on either side of the middle one, from the ends inwards
     # Sparse ink on white has its mean on the white itself, which would leave one class.
-    middle = min(histogram.mean(start, stop), int(histogram.occupied[-1]) - 1)
+    middle = min(histogram.mean(start, stop), int(histogram.grays[histogram.occupied[-1]]) - 1)
     while True:
         yield [*below[1:], middle, *above[:0:-1]]
         deviation = histogram.deviation(start, stop)

@@ -1,13 +1,18 @@
-"""Counting pixels by value."""
+"""Counting pixels by value, and looking them up in a table."""
 
 import numpy as np
 
 from app.jit import Array, at, kernel, reads
 
 
+def count(values: Array, missing: Array | None = None) -> Array:
+    """How often each of the 256 or 65,536 possible values occurs, where it is not missing."""
+    counts = _count(values.reshape(-1))
+    return counts if missing is None else counts - _count(values[missing])
+
+
 @kernel(f"({reads('uint8', 1)},)", f"({reads('uint16', 1)},)")
-def count(values: Array) -> Array:
-    """How often each of the 256 or 65,536 possible values occurs."""
+def _count(values: Array) -> Array:
     # Neighbours are often equal, and would each wait for the one before to update a single counter.
     lanes = np.zeros((4, (1 << 8 * values.itemsize) + 16), np.uint32)
     whole = len(values) // 4
@@ -38,3 +43,13 @@ def halved_counts(pixels: Array, missing: Array | None) -> Array:
             if members:
                 counts[(total + 2) >> 2 if members == 4 else (2 * total + members) // (2 * members)] += 1
     return counts
+
+
+@kernel(*(f"({reads(dtype)}, uint8[::1])" for dtype in ("uint8", "uint16")))
+def look_up(pixels: Array, table: Array) -> Array:
+    """`table[pixels]`, which NumPy would first widen to eight bytes a pixel."""
+    found = np.empty(pixels.shape, np.uint8)
+    for y in range(pixels.shape[0]):
+        for x in range(pixels.shape[1]):
+            found[y, x] = table[pixels[y, x]]
+    return found

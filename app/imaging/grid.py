@@ -10,6 +10,8 @@ Affine = tuple[float, float, float, float, float, float]
 # A TIFF tag as its number, type, count and value.
 Tag = tuple[int, int, int, object]
 
+METRES_AN_INCH = 0.0254
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -33,6 +35,12 @@ class Grid:
         """In `unit` squared."""
         a, b, _, d, e, _ = self.transform
         return abs(a * e - b * d) * self.unit_size**2
+
+    @property
+    def pixels_a_metre(self) -> tuple[int, int] | None:
+        """A printed page's resolution, as PNG and BMP record it."""
+        across, down = (round(1 / (side * METRES_AN_INCH)) for side in self.spacing)
+        return (across, down) if self.kind == "print" and 0 < min(across, down) <= max(across, down) < 2**31 else None
 
     def moved(self, old_from_new: Affine) -> Self:
         """The grid of a new picture, given the old column and row as a function of the new ones."""

@@ -1,12 +1,16 @@
 """A gray picture, in its file's own values."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import inf
+from typing import Self
 
 import numpy as np
 
 from app.errors import TooLargeError
-from app.imaging.grid import Grid
+from app.imaging.count import count
+from app.imaging.grid import Affine, Grid
 from app.jit import Array
 
 Size = tuple[int, int]  # width, height
@@ -17,17 +21,19 @@ STRIP_ROWS = 256
 
 @dataclass(frozen=True)
 class Picture:
+    """What the readers make, and what every preparing step takes and gives."""
+
     pixels: Array  # rows × columns, contiguous and writable
     missing: Array | None = None  # True where there is no data
     bit_depth: int = 8
-    max_value: int | None = 255  # the greatest value that the file can hold, if its scale starts at 0
+    max_value: int | None = 255  # the greatest value that the file can hold, if its values start at 0
     window: tuple[float, float] | None = None  # the values that the file wants a display to show
     inverted: bool = False  # whether greater values show darker
     grid: Grid | None = None
     # For a colour picture, if asked for: makes Cb and Cr, each like `pixels`, with 128 for gray.
     chroma: Callable[[], list[Array]] | None = None
-    range: tuple[float, float] = (0, 255)  # the values that show as black and as white
-    content: tuple[slice, slice] = (slice(None), slice(None))  # the part that is not padding
+    # The size that it shows at, if not that of `pixels`: a JPEG may be decoded smaller, and a fax has tall pixels.
+    shown_size: Size | None = None
 
     @property
     def size(self) -> Size:
@@ -35,11 +41,24 @@ class Picture:
 
     @property
     def is_deep(self) -> bool:
+        """Whether its values are any other than 8-bit grays."""
         return bool(self.pixels.dtype != np.uint8)
 
-    def present(self, array: Array) -> Array:
-        """The entries of a picture-sized array where the picture has data, in a row."""
-        return array.reshape(-1) if self.missing is None else array[~self.missing]
+    @cached_property
+    def counts(self) -> Array:
+        """For unsigned pixels of 8 or 16 bits: how many of those with data have each value."""
+        return count(self.pixels, self.missing)
+
+    def rearranged(self, move: Callable[[Array], Array], old_from_new: Affine) -> Self:
+        """The picture with `move`, such as a crop or a turn, applied to its pixels and all that goes with them."""
+        chroma = self.chroma
+        return replace(
+            self,
+            pixels=move(self.pixels),
+            missing=None if self.missing is None else move(self.missing),
+            grid=self.grid and self.grid.moved(old_from_new),
+            chroma=chroma and (lambda: [move(plane) for plane in chroma()]),
+        )
 
 
 def check_size(size: Size, max_pixels: int, what: str = "The image") -> None:
@@ -56,17 +75,24 @@ def strips(height: int) -> Iterator[slice]:
     return (slice(top, min(top + STRIP_ROWS, height)) for top in range(0, height, STRIP_ROWS))
 
 
+def present(pixels: Array, missing: Array | None) -> Iterator[Array]:
+    """The values that are not missing, a strip at a time."""
+    return (pixels[rows] if missing is None else pixels[rows][~missing[rows]] for rows in strips(len(pixels)))
+
+
 def extremes(pixels: Array, missing: Array | None) -> tuple[float, float]:
-    """The least and the greatest value that is not missing."""
-    blocks = (pixels[strip] if missing is None else pixels[strip][~missing[strip]] for strip in strips(len(pixels)))
-    lows, highs = zip(*((block.min().item(), block.max().item()) for block in blocks if block.size), strict=True)
-    return min(lows), max(highs)
+    """The least and the greatest value that is not missing; infinity and minus infinity if there is none."""
+    low, high = inf, -inf
+    for values in present(pixels, missing):
+        if values.size:
+            low, high = min(low, values.min().item()), max(high, values.max().item())
+    return low, high
 
 
 def rescale(values: Array, low: float, high: float, white: int = 255) -> Array:
     """Show `low` as 0 and `high` as `white`."""
     shown = np.empty(values.shape, np.uint8 if white == 255 else np.uint16)
-    for strip in strips(len(values)):
-        inside = np.clip(values[strip].astype(np.float64), low, high)
-        shown[strip] = (inside - low) / (high - low or 1) * white + 0.5
+    for rows in strips(len(values)):
+        inside = np.clip(values[rows].astype(np.float64), low, high)
+        shown[rows] = (inside - low) / (high - low or 1) * white + 0.5
     return shown

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from app.imaging.picture import strips
+from app.imaging.picture import Picture, strips
 from app.jit import Array
 
 CLOCKWISE = {0: 1, 90: 6, 180: 3, 270: 8}
@@ -25,5 +25,12 @@ def upright(shape: tuple[int, ...], dtype: np.dtype, orientation: int, rows: Cal
     return picture
 
 
-def turn(array: Array, degrees: int) -> Array:
-    return upright(array.shape, array.dtype, CLOCKWISE[degrees], array.__getitem__) if degrees else array
+def turn(picture: Picture, degrees: int) -> Picture:
+    """Clockwise, by a multiple of 90°."""
+    if not degrees:
+        return picture
+    width, height = picture.size
+    old_from_new = {90: (0, 1, 0, -1, 0, height), 180: (-1, 0, width, 0, -1, height), 270: (0, -1, width, 1, 0, 0)}
+    return picture.rearranged(
+        lambda array: upright(array.shape, array.dtype, CLOCKWISE[degrees], array.__getitem__), old_from_new[degrees]
+    )

@@ -33,3 +33,6 @@ DEVICES = {
     "ssd1322": _panel(256, 64, 16, "raw"),
     "ssd1327": _panel(128, 128, 16, "raw", bit_order="lsb"),
 }
+
+# If this many top rows of a 2-bit PNG hold exactly two grays, the firmware draws the whole frame in black and white.
+ROWS_THAT_DECIDE_DEPTH = {"trmnl": 431}

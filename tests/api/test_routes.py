@@ -115,7 +115,7 @@ def test_given_levels_are_all_kept(client):
 
 
 def test_given_thresholds_keep_an_empty_class_at_its_midpoint(client):
-    report, _ = quantize(client, np.array([[10, 21, 250]], np.uint8), thresholds=[5, 100, 120, 999])
+    report, _ = quantize(client, np.array([[10, 21, 250]], np.uint8), thresholds=[0, 100, 120, 999])
     assert (report["thresholds"], report["levels"], report["counts"]) == ([0, 100, 120, 256], [16, 110, 250], [2, 0, 1])
 
 

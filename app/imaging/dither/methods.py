@@ -1,4 +1,4 @@
-"""The dithers. Each takes a picture and its levels, and gives the classes at any strength."""
+"""The dithers by name."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,9 +8,14 @@ from app.imaging.dither.diffusion import atkinson, floyd_steinberg
 from app.imaging.dither.ordered import ordered
 from app.jit import Array
 
-DITHERS: dict[str, Callable[[Array, Array], Callable[[float], Array]]] = {
-    "auto": auto,
-    "diffusion": partial(partial, floyd_steinberg),
-    "atkinson": partial(partial, atkinson),
-    "ordered": partial(partial, ordered),
-}
+# Each takes the grays, the levels and a strength, and gives the classes.
+DITHERS = {"diffusion": floyd_steinberg, "atkinson": atkinson, "ordered": ordered, "compact": ordered}
+
+
+def ditherer(
+    name: str, gray: Array, levels: Array, chroma: Callable[[], list[Array]] | None
+) -> Callable[[float], Array]:
+    """A function from a strength, where 1 is the usual and 0 none, to each pixel's class."""
+    if name == "auto":  # it studies the picture once, for any strength
+        return auto(gray, levels, chroma)
+    return partial(DITHERS[name], gray, levels)

@@ -110,11 +110,11 @@ def test_a_ct_slice_shows_from_black_to_white(client):
     report, image = quantize(client, saved(source), n=4)
     shown = (np.take(report["levels"], np.digitize(source, report["thresholds"][1:-1])) - 900) / 2000
     assert np.abs(np.asarray(image) - shown * 65535).max() <= 0.5
-    assert np.abs(grays(client, saved(source)) - UNIT * 255).max() < 1
+    assert np.abs(grays(client, saved(source), levels=[*range(256)]) - UNIT * 255).max() < 1
 
 
-@pytest.mark.parametrize("options", [{"format": "png8"}, {"dither": "auto"}, {"gamma": 2}, {"device": "trmnl"}])
-def test_display_options_give_an_8_bit_report(client, options):
+@pytest.mark.parametrize("options", [{"format": "png8", "levels": [0, 255]}, {"gamma": 2}, {"device": "trmnl"}])
+def test_tone_and_a_displays_levels_give_an_8_bit_report(client, options):
     report, _ = quantize(client, tiff(CT), **options)
     assert (report["bit_depth"], report["thresholds"][-1], "range" in report) == (8, 256, False)
 

@@ -1,0 +1,1 @@
+"""Where pixels go: trimming, sizing and the filters that share its machinery."""

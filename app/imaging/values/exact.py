@@ -1,0 +1,84 @@
+"""The tally of whole numbers that are few enough for each to have a bin of its own. See `Tally` for its methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+from math import sqrt
+from typing import Self
+
+import numpy as np
+
+from app.clustering.histogram import Histogram
+from app.imaging.classes import ClassMap
+from app.imaging.count import halved_counts
+from app.imaging.picture import Picture
+from app.imaging.values.scale import Scale
+from app.jit import Array
+
+
+@dataclass(frozen=True)
+class ExactTally:
+    first: int  # the value of gray 0
+    peak: float
+    counts: Array
+    coarse_counts: Array  # empty if not asked for
+    has_missing: bool
+
+    @classmethod
+    def of(cls, picture: Picture, scale: Scale, coarse: bool) -> Self:
+        first, last = (0, scale.max_value) if scale.max_value else (int(scale.low), int(scale.high))
+        grays, length = _as_grays(picture, first), last - first + 1
+        coarse_counts = halved_counts(grays.pixels, grays.missing)[:length] if coarse else np.zeros(0, np.int64)
+        peak = scale.range[1] - scale.range[0] or 1
+        return cls(first, peak, grays.counts[:length], coarse_counts, picture.missing is not None)
+
+    def __add__(self, other: Self) -> Self:
+        counts, coarse_counts = self.counts + other.counts, self.coarse_counts + other.coarse_counts
+        return type(self)(self.first, self.peak, counts, coarse_counts, self.has_missing or other.has_missing)
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        return Histogram(self.counts, self.peak)
+
+    @property
+    def coarse_histogram(self) -> Histogram:
+        return Histogram(self.coarse_counts)
+
+    @property
+    def values(self) -> Array:
+        return self.first + np.arange(len(self.counts), dtype=np.float64)
+
+    def levels(self, grays: Sequence[int]) -> list[float]:
+        return [self.first + gray for gray in grays]
+
+    thresholds = levels
+
+    def means(self, thresholds: Sequence[float]) -> list[float]:
+        midpoints = [int(lower + upper) // 2 - self.first for lower, upper in pairwise(thresholds)]
+        classes = zip(pairwise(self._bounds(thresholds[1:-1])), midpoints, strict=True)
+        return self.levels([self.histogram.mean(start, stop, midpoint) for (start, stop), midpoint in classes])
+
+    def rmse(self, cuts: Sequence[float], levels: Sequence[float]) -> float:
+        error = self.histogram.squared_error(self._bounds(cuts), [int(level) - self.first for level in levels])
+        return sqrt(error / self.histogram.total)
+
+    def classify(self, picture: Picture, cuts: Sequence[float]) -> ClassMap:
+        grays = _as_grays(picture, self.first)
+        bounds = [*self._bounds(cuts)[:-1], len(grays.counts)]
+        classes = np.arange(len(cuts) + 1, dtype=np.uint8).repeat(np.diff(bounds))
+        return ClassMap(grays.pixels, classes, np.diff(np.append(0, grays.counts.cumsum())[bounds]).tolist())
+
+    def _bounds(self, cuts: Sequence[float]) -> list[int]:
+        """The first gray of each class, and the end."""
+        length = len(self.counts)
+        return [0, *(min(max(int(cut) - self.first, 0), length) for cut in cuts), length]
+
+
+def _as_grays(picture: Picture, first: int) -> Picture:
+    if first == 0 and picture.pixels.dtype in (np.uint8, np.uint16):
+        return picture
+    # Both terms wrap round at 2¹⁶, which leaves their difference right.
+    grays = picture.pixels.astype(np.uint16)
+    grays -= first % 2**16
+    return Picture(grays, picture.missing)

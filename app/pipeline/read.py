@@ -1,0 +1,124 @@
+"""Read: from a file's bytes to its pictures, with their missing pixels marked."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from math import prod
+from time import perf_counter
+from typing import Self
+
+from app.codecs.read.formats import open_file
+from app.codecs.read.gray import read_picture
+from app.codecs.read.page import ImageFile, Page, Wanted
+from app.errors import InvalidOptionsError, TooLargeError
+from app.imaging.missing import leave_out
+from app.imaging.picture import Picture, Size, check_size
+from app.jit import Array
+from app.options import Options
+from app.options.formats import LABEL_FORMATS
+from app.pipeline.prepare import canvas_for, layout_for
+
+BYTES_A_PIXEL = 25  # of the page in hand, in the costliest ordinary format
+BYTES_A_RESULT_PIXEL = 4  # of a stack's finished pages, with their copies on the way out
+STACK_ALLOWANCE = 8  # times the pixel limit, for all pages together
+TRIM_ALLOWANCE = 2  # a drawing is drawn this much larger than asked, as cutting its margins enlarges the rest
+
+
+@dataclass
+class Job:
+    """A file whose headers have been read, so that its cost is known before it is paid."""
+
+    file: ImageFile
+    mask: ImageFile | None
+    options: Options
+    page_numbers: range
+    pixels: int = 0  # of the largest page or result
+    memory: int = 0  # the most bytes that the work should take, beside the upload
+    bands: int = 1
+    seconds: dict[str, float] = field(default_factory=dict)  # spent in each stage
+    track: Callable[[range], Iterable[int]] = iter  # wraps each pass over the pages, as a progress bar does
+
+    @classmethod
+    def open(cls, data: bytes, options: Options, max_pixels: int, mask: bytes | None = None) -> Self:
+        """Refuses a file or a result that is too large, before any pixel is decoded."""
+        file = open_file(data, max_pixels)
+        numbers = range(1, file.pages + 1) if options.page == "all" else range(options.page, options.page + 1)
+        job = cls(file, open_file(mask, max_pixels) if mask else None, options, numbers)
+        total = 0
+        for number in numbers:
+            page = file.page(number)
+            job._check_mask(page, number)
+            size = job._shown_size(page)
+            canvas = canvas_for(layout_for(size, options).turned_size, options)
+            for large in (size, canvas):
+                check_size(large, max_pixels, "The result asked for")
+            pixels = max(prod(size), prod(canvas))
+            if (total := total + pixels) > STACK_ALLOWANCE * max_pixels:
+                raise TooLargeError(f"The pages hold over {STACK_ALLOWANCE * max_pixels:,} pixels: send fewer.")
+            job.pixels, job.bands = max(job.pixels, pixels), page.bands
+            job.memory = max(job.memory, BYTES_A_PIXEL * pixels + page.extra_memory)
+        job.memory += BYTES_A_RESULT_PIXEL * (total - job.pixels)
+        return job
+
+    def pictures(self) -> Iterator[Picture]:
+        """Decode the pages, one at a time."""
+        for number in self.track(self.page_numbers):
+            with self.stage("decode"):
+                picture = self._read(number)
+            yield picture
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        """Add the time inside to `seconds[name]`, less that of any stage within it."""
+        start, others = perf_counter(), sum(self.seconds.values())
+        yield
+        within = sum(self.seconds.values()) - others
+        self.seconds[name] = self.seconds.get(name, 0) + perf_counter() - start - within
+
+    def _read(self, number: int) -> Picture:
+        page, options = self.file.page(number), self.options
+        size = self._shown_size(page)
+        scale = max(shown / own for shown, own in zip(size, page.size, strict=True))
+        if page.is_vector:
+            scale = self._drawing_scale(page)
+        elif options.nodata is None and not (options.valid or options.trim or self.mask):  # these look at each pixel
+            scale *= layout_for(size, options).scale
+        bands = (options.band,) if options.band else options.index or ()
+        picture = read_picture(page, Wanted(scale, options.background, bands, chroma=options.dither == "auto"))
+        across, down = (own / read for own, read in zip(page.size, picture.size, strict=True))
+        picture = replace(picture, shown_size=size, grid=page.grid and page.grid.moved((across, 0, 0, 0, down, 0)))
+        return leave_out(picture, options.nodata, options.valid, self._mask_pixels(number))
+
+    def _shown_size(self, page: Page) -> Size:
+        """The page's size in square pixels, unless it is to be measured."""
+        width, height = page.size
+        if page.is_vector:
+            scale = self._drawing_scale(page)
+            return max(round(width * scale), 1), max(round(height * scale), 1)
+        if self.options.format in LABEL_FORMATS:
+            return page.size
+        return round(width * max(1 / page.pixel_aspect, 1)), round(height * max(page.pixel_aspect, 1))
+
+    def _drawing_scale(self, page: Page) -> float:
+        options = self.options
+        if self.mask or not (options.width or options.height):
+            return 1
+        scale = min(
+            layout_for(page.size, options, may_enlarge=True).scale, Fraction(2**17)
+        )  # beyond any limit, and a float
+        return float(scale) * (TRIM_ALLOWANCE if options.trim else 1)
+
+    def _check_mask(self, page: Page, number: int) -> None:
+        if self.mask is None:
+            return
+        if self.mask.pages not in (1, self.file.pages):
+            raise InvalidOptionsError(f"`mask` must have one page, or {self.file.pages} as the image has.")
+        if self.mask.page(min(number, self.mask.pages)).size != page.size:
+            raise InvalidOptionsError("`mask` must have the image's size, {}×{} pixels.".format(*page.size))
+
+    def _mask_pixels(self, number: int) -> Array | None:
+        if self.mask is None:
+            return None
+        mask = read_picture(self.mask.page(min(number, self.mask.pages)), Wanted(background=0))
+        return mask.pixels if mask.missing is None else (mask.pixels != 0) & ~mask.missing
