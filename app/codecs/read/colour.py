@@ -1,7 +1,7 @@
 """From any of Pillow's 8-bit modes to sRGB or gray samples, with the colour profile applied."""
 
 from collections.abc import Callable
-from hashlib import sha256
+from functools import lru_cache
 from io import BytesIO
 
 import numpy as np
@@ -12,9 +12,7 @@ from app.jit import Array
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
 RAMP = Image.frombytes("L", (256, 1), bytes(range(256)))
 GRAY_MODES = ("1", "L", "LA", "La")
-
-# Nearly all uploads carry one of a few profiles, and examining one takes longer than a small picture.
-_neutral_digests: set[bytes] = set()
+SMALL_PROFILE_BYTES = 2**16
 
 
 def srgb_converter(mode: str, transform: ImageCms.ImageCmsTransform | None) -> Callable[[Image.Image], Array]:
@@ -51,15 +49,19 @@ def srgb_transform(mode: str, profile: bytes | None) -> ImageCms.ImageCmsTransfo
     space = _colour_space(mode)
     if space == "LAB":
         return ImageCms.buildTransform(ImageCms.createProfile("LAB"), SRGB, space, "RGB")
-    if not profile or (digest := sha256(profile).digest()) in _neutral_digests:
+    if not profile:
         return None
+    return (_remembered_transform if len(profile) <= SMALL_PROFILE_BYTES else _transform)(space, profile)
+
+
+def _transform(space: str, profile: bytes) -> ImageCms.ImageCmsTransform | None:
     try:
         transform = ImageCms.buildTransform(BytesIO(profile), SRGB, space, "RGB")
     except ImageCms.PyCMSError:
         return None
     shown = np.asarray(transform.apply(RAMP.convert(space)).convert("L"))
-    if space == "CMYK" or np.abs(shown - np.arange(256)).max() > 1:
-        return transform
-    if len(_neutral_digests) < 1000:
-        _neutral_digests.add(digest)
-    return None
+    return transform if space == "CMYK" or np.abs(shown - np.arange(256)).max() > 1 else None
+
+
+# Nearly all uploads carry one of a few profiles, and examining one takes longer than a small picture.
+_remembered_transform = lru_cache(16)(_transform)
