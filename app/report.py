@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
+from pydantic.json_schema import SkipJsonSchema
 
 from app.clustering.stages import Stage
 from app.options.types import Method
@@ -39,6 +40,7 @@ class Report(Levels):
     counts: list[int] = Field(description="The pixels in each class.")
     page_counts: list[list[int]] | None = _if_any("With `page=all`: the same for each page.")
     areas: list[float] | None = _if_any("Of each class, if the file says how large a pixel is.")
+    page_areas: SkipJsonSchema[list[list[float]] | None] = Field(None, exclude=True)  # for `--csv`
     area_unit: str | None = _if_any("Such as m² or mm².")
     volumes: list[float] | None = _if_any("Of each class, with `page=all` on evenly spaced slices.")
     volume_unit: str | None = _if_any("Such as mm³.")

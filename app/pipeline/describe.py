@@ -11,6 +11,7 @@ from app.imaging.grid import Grid
 from app.imaging.picture import Size, rescale
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
+from app.jit import Array
 from app.pipeline.fit import NO_DATA, Fit, decibels, psnr_of
 from app.pipeline.read import Job
 from app.pipeline.write import PageResult
@@ -75,10 +76,11 @@ class Summary:
         grids = [grid for grid in self._grids if grid and grid.kind != "print" and grid.unit]
         if len(grids) < len(self._grids) or len({grid.unit for grid in grids}) > 1:
             return {}
-        areas, unit = np.array([grid.pixel_area for grid in grids]) @ np.array(self._counts), grids[0].unit
-        facts = {"areas": [_digits(area, 12) for area in areas], "area_unit": f"{unit}²"}
+        by_page, unit = np.array([[grid.pixel_area] for grid in grids]) * self._counts, grids[0].unit
+        areas = by_page.sum(axis=0)
+        facts = {"areas": _tidy(areas), "page_areas": [*map(_tidy, by_page)], "area_unit": f"{unit}²"}
         if len(grids) > 1 and (spacing := grids[0].slice_spacing):
-            facts |= {"volumes": [_digits(area * spacing, 12) for area in areas], "volume_unit": f"{unit}³"}
+            facts |= {"volumes": _tidy(areas * spacing), "volume_unit": f"{unit}³"}
         return facts
 
 
@@ -88,6 +90,11 @@ def histogram_and_curve(tally: Tally, scale: Scale) -> dict[str, Any]:
     psnrs = curve(tally.histogram, CURVE_LEVELS)
     points = [CurvePoint(n=n, psnr=decibels(psnr)) for n, psnr in enumerate(psnrs, 1)]
     return {"histogram": bins.astype(int).tolist(), "curve": points}
+
+
+def _tidy(measures: Array) -> list[float]:
+    """Without the last digits, which are only rounding."""
+    return [_digits(measure, 12) for measure in measures]
 
 
 def _digits(value: float, digits: int) -> float:

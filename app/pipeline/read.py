@@ -42,9 +42,13 @@ class Job:
     @classmethod
     def open(cls, data: bytes, options: Options, max_pixels: int, mask: bytes | None = None) -> Self:
         """Refuses a file or a result that is too large, before any pixel is decoded."""
-        file = open_file(data, max_pixels)
+        return cls.of(open_file(data, max_pixels), options, max_pixels, open_file(mask, max_pixels) if mask else None)
+
+    @classmethod
+    def of(cls, file: ImageFile, options: Options, max_pixels: int, mask: ImageFile | None = None) -> Self:
+        """The same for a file that is open already, as when each of its pages is a job."""
         numbers = range(1, file.pages + 1) if options.page == "all" else range(options.page, options.page + 1)
-        job = cls(file, open_file(mask, max_pixels) if mask else None, options, numbers)
+        job = cls(file, mask, options, numbers)
         total = 0
         for number in numbers:
             page = file.page(number)
