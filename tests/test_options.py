@@ -32,12 +32,27 @@ def parse(query):
         ("levels=5", "levels"),
         ("levels=0,inf", "levels"),
         ("device=trmnl&n=2&levels=0,255", "levels n"),
+        ("device=trmnl&cuts=10,20,30,40", "cuts device"),
+        ("cuts=9&thresholds=0,9,256", "cuts thresholds"),
+        ("band=1&index=4,3", "band index"),
+        ("index=3,3&valid=5,1&page=0", "index valid page"),
+        ("focus=top", "focus fit"),
+        ("format=tiff&dither=auto&max_bytes=9", "format dither max_bytes"),
     ],
 )
 def test_a_refusal_names_the_options(query, named):
     with pytest.raises(InvalidOptionsError) as error:
         parse(query)
     assert all(f"`{name}" in str(error.value) for name in named.split())
+
+
+def test_options_are_valid_however_they_are_built():
+    assert Options(device="trmnl", n=None) == parse("device=trmnl")
+    assert Options(document=True).grays == "even"
+    with pytest.raises(InvalidOptionsError, match="`width`"):
+        Options(fit="pad")
+    with pytest.raises(InvalidOptionsError, match="`n`"):
+        Options.model_validate({"n": 1})
 
 
 def test_a_misspelt_preset_gets_the_nearest_names():

@@ -56,3 +56,23 @@ def test_a_screentone_in_a_jpeg_shrinks_without_moire(client, period):
     wave = np.cos(2 * np.pi * np.arange(1600) / period)
     screentone = (128 + 50 * (wave + wave[:400, None])).astype(np.uint8)
     assert grays(client, saved(screentone, "JPEG", quality=95), width=256)[4:-4, 4:-4].std() < 2.5
+
+
+@pytest.mark.parametrize(
+    ("focus", "left"), [("left", 0), ("center", 100), ("right", 200), ("0.3,0.9", 40), ("0.1,0", 0)]
+)
+def test_focus_says_what_cover_keeps(client, focus, left):
+    result = grays(client, IMAGE, width=100, height=200, fit="cover", focus=focus)
+    assert np.array_equal(result, PIXELS[:, left : left + 100])
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_focus_is_on_the_turned_picture(client, degrees):
+    turned = np.rot90(PIXELS, -degrees // 90)
+    result = grays(client, IMAGE, width=turned.shape[1], height=50, fit="cover", focus="top", rotate=degrees)
+    assert np.array_equal(result, turned[:50])
+
+
+def test_margins_are_cut_before_sizing(client):
+    framed = np.pad(PIXELS // 2, 40, constant_values=255)
+    assert np.array_equal(grays(client, framed, trim=True, width=150), grays(client, PIXELS // 2, width=150))
