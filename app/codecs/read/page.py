@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from app.errors import InvalidOptionsError
+from app.errors import InvalidOptionsError, TooLargeError
 from app.imaging.grid import Grid
 from app.imaging.picture import Size
 from app.jit import Array
 
-# An array is rows × columns, or × samples: gray or RGB, then alpha.
+# An array is rows × columns, or × samples: gray or RGB, then alpha. A masked array marks what holds no data.
 Raster = Image.Image | Array
+
+MAX_PAGES = 65_535
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,15 @@ class Page:
     profile: bytes | None = None
     bit_depth: int = 8  # of the samples that `load` returns
     max_value: int | None = 255  # their greatest possible value; None if signed, 32-bit or float
-    nodata: float | None = None  # as the file itself declares it
     bands: int = 1  # that `Wanted.bands` can choose from
     grid: Grid | None = None  # of the upright page at its full size
     pixel_aspect: float = 1  # an upright pixel's height over its width, as in a fax
     is_vector: bool = False  # drawn at `round(size × Wanted.scale)`, which may be above 1
     extra_memory: int = 0  # bytes that decoding takes beyond the usual 25 a pixel, as many bands do
+    picks_bands: bool = False  # whether `load` returns just `Wanted.bands`, if there are any
+    is_cmyk: bool = False  # whether the fourth band is black ink, and not alpha
+    window: tuple[float, float] | None = None  # the values that the file wants a display to show
+    inverted: bool = False  # whether greater values show darker
 
     @property
     def size(self) -> Size:
@@ -63,3 +68,16 @@ def max_value_of(bit_depth: int, unsigned: bool = True) -> int | None:
 def check_page(page: int, pages: int) -> None:
     if page > pages:
         raise InvalidOptionsError(f"`page` must be at most {pages}: the file has no more pages.")
+
+
+def check_page_count(pages: int) -> None:
+    if pages > MAX_PAGES:
+        raise TooLargeError(f"The file has {pages:,} pages. Keep it within {MAX_PAGES:,}.")
+
+
+def check_bands(wanted: tuple[int, ...], bands: int) -> None:
+    if not all(1 <= band <= bands for band in wanted):
+        has = "one band" if bands == 1 else f"{bands} bands"
+        raise InvalidOptionsError(
+            f"`{'band' if len(wanted) == 1 else 'index'}` must be at most {bands}: the file has {has}."
+        )

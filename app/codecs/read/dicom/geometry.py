@@ -1,0 +1,58 @@
+"""Where frames lie in the patient: their pixel spacing, their order and the distance between them."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from app.codecs.read.dicom.instance import Instance, numbers
+from app.imaging.grid import Grid
+
+SAME_DIRECTION = 1e-3  # the most by which direction cosines differ through rounding
+EVEN = 0.02  # the most by which a gap differs from the mean, as a share of it, through rounded positions
+
+
+@dataclass(frozen=True)
+class Place:
+    spacing: tuple[float, float] | None  # a pixel's width and height, in mm
+    directions: tuple[float, ...]  # of a row and of a column, three cosines each; empty if unknown
+    height: float | None  # along the slice's normal, in mm
+
+    @classmethod
+    def of(cls, instance: Instance, frame: int) -> Self:
+        # ImagerPixelSpacing is not used: it is measured on the detector, where the patient is magnified.
+        spacing = numbers(instance.group(frame, "PixelMeasuresSequence"), "PixelSpacing")
+        directions = numbers(instance.group(frame, "PlaneOrientationSequence"), "ImageOrientationPatient")
+        position = numbers(instance.group(frame, "PlanePositionSequence"), "ImagePositionPatient")
+        size = (spacing[1], spacing[0]) if len(spacing) == 2 and min(spacing) > 0 else None  # between rows comes first
+        if len(directions) != 6 or len(position) != 3:
+            return cls(size, (), None)
+        (a, b, c, d, e, f), (x, y, z) = directions, position
+        height = x * (b * f - c * e) + y * (c * d - a * f) + z * (a * e - b * d)
+        offsets = instance.header.get("GridFrameOffsetVector")  # a dose map gives one position, and offsets from it
+        if instance.frames > 1 and offsets and len(offsets) == instance.frames:
+            height += offsets[frame] - offsets[0]
+        return cls(size, tuple(directions), height)
+
+    def grid(self, slice_spacing: float | None) -> Grid | None:
+        if not self.spacing:
+            return None
+        width, height = self.spacing
+        return Grid("specimen", (width, 0, 0, 0, height, 0), "mm", slice_spacing=slice_spacing)
+
+
+def heights(places: list[Place]) -> list[float] | None:
+    """Each frame's height, if they are parallel slices and no two lie in one place, as time points do."""
+    found = [place.height for place in places if place.height is not None]
+    if len(found) < len(places) or np.ptp([place.directions for place in places], axis=0).max() > SAME_DIRECTION:
+        return None
+    return found if np.all(np.diff(sorted(found)) > 1e-4) else None
+
+
+def slice_spacing(places: list[Place]) -> float | None:
+    """None unless the frames are evenly spaced slices."""
+    found = heights(places)
+    if not found or len(found) < 2:
+        return None
+    gaps = np.diff(sorted(found))
+    return float(gaps.mean()) if np.abs(gaps / gaps.mean() - 1).max() <= EVEN else None
