@@ -1,3 +1,3 @@
 """fewtone turns any picture into a few gray levels."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -20,7 +20,8 @@ IN_CI = bool(os.environ.get("CI"))
 SHARED_IMAGES = ROOT.parent / "shared" / "images"
 METHODS = ["optimal", "paper", "arora", "kmeans", "dong", "otsu", "kapur", "li"]
 
-needs_shared_images = pytest.mark.skipif(not SHARED_IMAGES.is_dir(), reason="the public test files are absent")
+# In CI they run regardless, and so fail if the files are absent.
+needs_shared_images = pytest.mark.skipif(not (IN_CI or SHARED_IMAGES.is_dir()), reason="the public files are absent")
 
 
 def need(found, what):

@@ -38,6 +38,7 @@ class Job:
     bands: int = 1
     seconds: dict[str, float] = field(default_factory=dict)  # spent in each stage
     track: Callable[[range], Iterable[int]] = iter  # wraps each pass over the pages, as a progress bar does
+    _only_page: Page | None = None  # kept until it is decoded, so that its header is read once
 
     @classmethod
     def open(cls, data: bytes, options: Options, max_pixels: int, mask: bytes | None = None) -> Self:
@@ -63,6 +64,7 @@ class Job:
             job.pixels, job.bands = max(job.pixels, pixels), page.bands
             job.memory = max(job.memory, BYTES_A_PIXEL * pixels + page.extra_memory)
         job.memory += BYTES_A_RESULT_PIXEL * (total - job.pixels)
+        job._only_page = page if len(numbers) == 1 else None
         return job
 
     def pictures(self) -> Iterator[Picture]:
@@ -81,7 +83,8 @@ class Job:
         self.seconds[name] = self.seconds.get(name, 0) + perf_counter() - start - within
 
     def _read(self, number: int) -> Picture:
-        page, options = self.file.page(number), self.options
+        page, options = self._only_page or self.file.page(number), self.options
+        self._only_page = None  # it will hold the decoder's own copy of the pixels
         size = self._shown_size(page)
         scale = max(shown / own for shown, own in zip(size, page.size, strict=True))
         if page.is_vector:

@@ -23,6 +23,8 @@ class Layout:
     @classmethod
     def plan(cls, size: Size, box: Box, fit: Fit, rotate: int | str, may_enlarge: bool = False) -> Self:
         """`fit=inside` enlarges only a picture that `may_enlarge`, as a drawing can be drawn at any size."""
+        if box == (None, None) and rotate == 0:
+            return cls(Fraction(1), (1, 1), size, 0)
         if isinstance(rotate, int):
             degrees = rotate
         else:
