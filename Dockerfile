@@ -15,8 +15,8 @@ COPY --from=build /opt/fewtone /opt/fewtone
 ENV PATH=/opt/fewtone/bin:$PATH \
     NUMBA_CPU_NAME=generic \
     NUMBA_CACHE_DIR=/opt/kernels
-# The import compiles the kernels; -I takes the installed package, whatever the working directory holds.
-RUN python -I -c "import app.main"
+# Loading the code compiles the kernels; -I takes the installed package, whatever the working directory holds.
+RUN python -I -c "from app.api.answers import preload; preload()"
 # Without this, numba refuses a cache that it cannot write to.
 ENV NUMBA_CACHE_LOCATOR_CLASSES=app.jit.PrebuiltCache
 USER 10001:10001

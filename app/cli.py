@@ -5,14 +5,11 @@ import gc
 import os
 import re
 import sys
-from contextlib import ExitStack
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
 from app import __version__
-from app.cpus import usable_cpus
 from app.errors import FewtoneError
 from app.options import Options
 
@@ -40,23 +37,9 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _serve(arguments: argparse.Namespace, settings: "Settings") -> int:
-    import uvicorn
+    from app.server import serve
 
-    with ExitStack() as stack:
-        if arguments.workers > 1:
-            os.environ["FEWTONE_THREADS"] = str(settings.threads or max(usable_cpus() // arguments.workers, 1))
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="fewtone-"))
-        uvicorn.run(
-            "app.main:app",
-            host=arguments.host,
-            port=arguments.port,
-            workers=arguments.workers,
-            access_log=False,
-            server_header=False,
-            ws="none",
-            timeout_keep_alive=75,  # longer than a proxy's, which would otherwise reuse a closing connection
-            timeout_graceful_shutdown=settings.shutdown_seconds,
-        )
+    serve(arguments.host, arguments.port, arguments.workers, settings)
     return 0
 
 

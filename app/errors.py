@@ -1,10 +1,35 @@
 """What can go wrong. Each error has a stable code, and a message that says what to change."""
 
+from pathlib import PurePath
+from traceback import walk_tb
+
+
+def describe(error: BaseException) -> str:
+    """An exception's type and place, innermost first, for the log. Not its message, which may quote a private file."""
+    places = [
+        f"{'/'.join(PurePath(frame.f_code.co_filename).parts[-2:])}:{line}"
+        for frame, line in walk_tb(error.__traceback__)
+    ]
+    return f"{type(error).__name__} at {' < '.join(reversed(places[-8:]))}"
+
 
 class FewtoneError(Exception):
     status = 500
     code = "internal_error"
     title = "Internal error"
+    format: str | None = None  # of the file that it is about
+    cause: str | None = None  # for the log, never for the client
+
+
+class InternalError(FewtoneError):
+    """A bug of ours."""
+
+    def __init__(self, message: str = "The service failed on this request; its log has the cause.") -> None:
+        super().__init__(message)
+
+
+class WorkerCrashedError(FewtoneError):
+    cause = "the worker process died"
 
 
 class MalformedBodyError(FewtoneError):
@@ -39,6 +64,10 @@ class DamagedImageError(FewtoneError):
     status, code, title = 422, "damaged_image", "Damaged image"
 
 
+class TooCostlyError(FewtoneError):
+    status, code, title = 422, "too_costly", "Too much work"
+
+
 class NoDataError(FewtoneError):
     status, code, title = 422, "no_data", "No pixel holds data"
 
@@ -53,3 +82,7 @@ class ClientLeftError(FewtoneError):
 
 class BusyError(FewtoneError):
     status, code, title = 503, "busy", "The queue is full"
+
+
+class ShuttingDownError(FewtoneError):
+    status, code, title = 503, "shutting_down", "The service is shutting down"

@@ -1,37 +1,51 @@
 """The ASGI application: `uvicorn app.main:app`."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from app import __version__
+from app import __version__, log
 from app.api import routes, service
 from app.api.auth import guards
 from app.api.observe import Observed
-from app.api.problems import Problem, answer_with_problems
+from app.api.problems import LastResort, Problem, answer_with_problems
 from app.api.schemas import REPORT_HEADERS
 from app.api.transfer import BoundedTransfers
-from app.api.workers import Workers
+from app.api.work import Work
 from app.settings import Settings
 
 
-def create_app(settings: Settings) -> FastAPI:
+def create_app(settings: Settings, fork: bool = False) -> FastAPI:
+    """The service. With `fork`, its workers are forks of this process, which spares tests the imports."""
+    work = Work(settings, fork)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with work.pool:
+            yield
+
     app = FastAPIOffline(
         title="fewtone",
         summary="Turn any picture into a few gray levels.",
         version=__version__,
+        lifespan=lifespan,
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},  # or /docs would call another host
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.workers = Workers(settings)
+    app.state.work = work
     app.include_router(routes.router, dependencies=guards(settings.api_keys))
     app.include_router(service.router)
     app.mount("/static", service.Assets(directory=service.STATIC))
     answer_with_problems(app)
     app.openapi()["components"]["schemas"][Problem.__name__] = Problem.model_json_schema()
 
-    app.add_middleware(BoundedTransfers, settings)
+    # From the inside out.
+    app.add_middleware(BoundedTransfers, settings, work.backlog, work.pool.admission)
+    app.add_middleware(LastResort)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
@@ -44,4 +58,5 @@ def create_app(settings: Settings) -> FastAPI:
     return app
 
 
+log.capture_libraries()
 app = create_app(Settings())

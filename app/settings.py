@@ -21,11 +21,18 @@ class Settings(BaseSettings):
     )
 
     max_upload_bytes: PositiveInt = 64 * MIB
-    max_pixels: PositiveInt = 128_000_000  # of one picture, and of all that are worked on at once
-    max_queue_bytes: PositiveInt = 128 * MIB  # of the uploads and answers that are held in memory
+    max_pixels: PositiveInt = 210_000_000  # of one picture
+    max_work_bytes: PositiveInt | None = None  # see `work_bytes`
+    max_queue_bytes: PositiveInt = 128 * MIB  # of the uploads that are held in memory
+    work_seconds: PositiveFloat = 30
     stall_seconds: PositiveFloat = 10
     transfer_seconds: PositiveFloat = 120
     shutdown_seconds: PositiveInt = 25
     threads: PositiveInt | None = None  # by default, the CPUs that the process may use
     api_keys: CommaSeparated = Field(default=(), repr=False)
     cors_origins: CommaSeparated = ()
+
+    @property
+    def work_bytes(self) -> int:
+        """The memory that all pictures in work share: by default 25 bytes a pixel, from 128 MiB up to 3.2 GB."""
+        return self.max_work_bytes or min(max(25 * self.max_pixels, 128 * MIB), 3_200_000_000)

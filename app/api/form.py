@@ -7,9 +7,11 @@ from python_multipart import MultipartParser
 from python_multipart.multipart import parse_options_header
 
 from app.errors import InvalidOptionsError, MalformedBodyError
+from app.jobs.messages import Pieces
 
 logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # the client gets the error
 
+FILES = ("image", "mask")
 MAX_PARTS = 64
 MAX_FIELD_BYTES = 2**14
 MAX_BOUNDARY_BYTES = 200
@@ -43,7 +45,8 @@ class _Parts:
         self.header = self.value = b""
 
     def on_part_data(self, data: bytes, start: int, end: int) -> None:
-        self.bodies[-1].append(memoryview(data)[start:end])
+        if end > start:
+            self.bodies[-1].append(memoryview(data)[start:end])
 
     def on_end(self) -> None:
         self.ended = True
@@ -72,18 +75,23 @@ class Form:
         except ValueError:
             raise MalformedBodyError("The multipart body is malformed: check its boundary and headers.") from None
 
-    def finish(self) -> tuple[bytes, list[tuple[str, str]]]:
-        """The image, which is empty if there is none, and the other fields."""
+    def finish(self) -> tuple[dict[str, Pieces], list[tuple[str, str]]]:
+        """The files that are not empty, by name, and the other fields. Without an image, both are empty."""
         if not self._parts.ended:
             raise MalformedBodyError("The multipart body ends before its closing boundary: send all of it.")
-        parts = [(name, b"".join(body)) for name, body in zip(self._parts.names, self._parts.bodies, strict=True)]
-        images = [body for name, body in parts if name == "image" and body]
-        if len(images) > 1:
-            raise InvalidOptionsError("`image` has two values: send one picture in each request.")
-        if not images:
-            return b"", []
-        fields = [(name, body) for name, body in parts if name != "image"]
-        for name, body in fields:
-            if len(body) > MAX_FIELD_BYTES:
-                raise InvalidOptionsError(f"`{name[:40]}` is too long for an option; only `image` takes a file.")
-        return images[0], [(name, body.decode(errors="replace")) for name, body in fields]
+        parts = list(zip(self._parts.names, self._parts.bodies, strict=True))
+        files: dict[str, Pieces] = {}
+        for name, body in parts:
+            if name in FILES and body:
+                if name in files:
+                    raise InvalidOptionsError(f"`{name}` has two values: send one picture in each request.")
+                files[name] = body
+        if "image" not in files:
+            return {}, []
+        return files, [(name, _text(name, body)) for name, body in parts if name not in FILES]
+
+
+def _text(name: str, body: Pieces) -> str:
+    if sum(map(len, body)) > MAX_FIELD_BYTES:
+        raise InvalidOptionsError(f"`{name[:40]}` is too long for an option; only `image` and `mask` take a file.")
+    return b"".join(body).decode(errors="replace")

@@ -1,4 +1,4 @@
-"""Prometheus metrics. With several worker processes they are summed through PROMETHEUS_MULTIPROC_DIR."""
+"""Prometheus metrics. With several server processes they are summed through PROMETHEUS_MULTIPROC_DIR."""
 
 import os
 from pathlib import Path
@@ -20,7 +20,10 @@ REQUEST_SECONDS = Histogram(
 STAGE_SECONDS = Histogram(
     "fewtone_stage_seconds", "Time in each stage of a picture.", ["stage"], registry=REGISTRY, buckets=SECONDS
 )
-QUEUED = _gauge("fewtone_queue_requests", "Requests that wait for a thread.")
+FAILURES = Counter(
+    "fewtone_failures", "Pictures that failed, by format and error code.", ["format", "code"], registry=REGISTRY
+)
+QUEUED = _gauge("fewtone_queue_requests", "Requests that wait for a worker or for memory.")
 QUEUE_BYTES = _gauge("fewtone_queue_bytes", "Bytes of uploads and answers held in memory.")
 WORKING = _gauge("fewtone_working_requests", "Requests that are being worked on.")
 PIXELS_IN_FLIGHT = _gauge("fewtone_working_pixels", "Pixels of the requests that are being worked on.")
@@ -38,7 +41,7 @@ def exposition() -> bytes:
 
 
 def _forget_if_dead(pid: int) -> None:
-    """A worker that was killed would leave its queue in the sums for ever."""
+    """A server process that was killed would leave its queue in the sums for ever."""
     try:
         os.getpgid(pid)
     except ProcessLookupError:

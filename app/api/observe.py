@@ -1,23 +1,19 @@
 """For each request: an id, `Server-Timing`, the metrics and one line of log."""
 
-import json
-import logging
 import re
-from datetime import UTC, datetime
 from secrets import token_hex
 from time import perf_counter
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app import log
 from app.api.metrics import REQUEST_SECONDS, REQUESTS, STAGE_SECONDS
-
-log = logging.getLogger("fewtone")
-log.addHandler(logging.StreamHandler())
-log.setLevel(logging.INFO)
 
 
 class Observed:
+    """Routes add their stages to `request.state.seconds`, and more for the line of log to `request.state.log`."""
+
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 
@@ -27,7 +23,7 @@ class Observed:
         offered = Headers(scope=scope).get("x-request-id", "")
         request_id = offered if re.fullmatch(r"[\w.-]{1,64}", offered, re.ASCII) else token_hex(8)
         seconds: dict[str, float] = {}
-        scope.setdefault("state", {})["seconds"] = seconds
+        scope.setdefault("state", {}).update(seconds=seconds, log={})
         start, status = perf_counter(), 500
 
         async def stamp(message: Message) -> None:
@@ -52,11 +48,10 @@ def _record(scope: Scope, request_id: str, status: int, total: float, stages: di
     for stage, spent in stages.items():
         STAGE_SECONDS.labels(stage).observe(spent)
     line = {
-        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "id": request_id,
         "method": scope["method"],
         "path": scope["path"][:100],  # without the query, where a key could stray
         "status": status,
         "ms": round(1000 * total, 1),
     }
-    log.info(json.dumps(line))
+    log.write(line | {name: value for name, value in scope["state"]["log"].items() if value})

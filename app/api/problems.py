@@ -1,5 +1,6 @@
 """Every error as application/problem+json (RFC 9457)."""
 
+from asyncio import CancelledError
 from http import HTTPStatus
 from traceback import clear_frames
 
@@ -7,8 +8,9 @@ from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.errors import ClientLeftError, FewtoneError
+from app.errors import ClientLeftError, FewtoneError, InternalError, ShuttingDownError, describe
 
 MEDIA_TYPE = "application/problem+json"
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
@@ -22,11 +24,41 @@ class Problem(BaseModel):
 
 
 def answer_with_problems(app: FastAPI) -> None:
-    for kind in (FewtoneError, HTTPException, ClientDisconnect, Exception):
+    for kind in (FewtoneError, HTTPException, ClientDisconnect):
         app.add_exception_handler(kind, _answer)
 
 
-async def _answer(_: Request, error: Exception) -> Response:
+class LastResort:
+    """Answers for a bug, and for a request that the server cancels as it shuts down.
+
+    Starlette's own handler for bugs sits outside all middleware, so its answers would lack our headers.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started = False
+
+        async def send_and_note(message: Message) -> None:
+            nonlocal started
+            await send(message)
+            started = True
+
+        try:
+            return await self._app(scope, receive, send_and_note)
+        except CancelledError:
+            response = await _answer(Request(scope), ShuttingDownError("Try again after `Retry-After` seconds."))
+        except Exception as error:
+            response = await _answer(Request(scope), error)
+        if not started:
+            await response(scope, receive, send)
+        return None
+
+
+async def _answer(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         status = HTTPStatus(error.status_code)
         detail = "No route takes this method and path: /docs lists them."
@@ -37,6 +69,8 @@ async def _answer(_: Request, error: Exception) -> Response:
     elif isinstance(error, ClientDisconnect):
         error = ClientLeftError()
     else:
-        error = FewtoneError("The service failed on this request; its log has the cause.")
+        cause, error = describe(error), InternalError()
+        error.cause = cause
+    request.state.log.update(code=error.code, format=error.format, cause=error.cause)
     problem = Problem(status=error.status, title=error.title, detail=str(error), code=error.code)
     return Response(problem.model_dump_json(), error.status, HEADERS.get(error.status), MEDIA_TYPE)

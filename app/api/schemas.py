@@ -34,9 +34,11 @@ REPORT_HEADERS = {
     "Fewtone-N": "The number of levels.",
     "Fewtone-Levels": "Comma-separated; left out when the headers would pass 3.5 KB.",
     "Fewtone-Thresholds": "Comma-separated; left out when the levels are.",
+    "Fewtone-Grays": "What each level shows as, when the report has `grays`; left out when the levels are.",
     "Fewtone-PSNR": "In dB; `inf` when nothing was lost.",
     "Fewtone-Width": "In pixels.",
     "Fewtone-Height": "In pixels.",
+    "Fewtone-Pages": "The number of pages in the file.",
     "ETag": "A hash of the bytes.",
 }
 
@@ -50,10 +52,11 @@ PROBLEMS = {
     400: "A malformed or empty body, or no image.",
     401: "The service needs an API key.",
     408: "The upload stalled.",
-    413: "Too many bytes or pixels, in the input or the result.",
+    413: "Too many bytes or pixels, in the input or the result, or too much memory.",
     415: "Not a supported image.",
-    422: "Bad options, or a damaged image.",
-    503: "The queue is full; see `Retry-After`.",
+    422: "Bad options, a damaged image, or work that takes too long.",
+    500: "A bug, or a decoder that crashed.",
+    503: "The queue is full, or the service is starting or stopping; see `Retry-After`.",
 }
 
 
@@ -63,7 +66,7 @@ def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 
 def upload(without: tuple[str, ...] = ()) -> dict[str, Any]:
-    form = {"type": "object", "properties": {"image": BINARY}, "required": ["image"]}
+    form = {"type": "object", "properties": {"image": BINARY, "mask": BINARY}, "required": ["image"]}
     return {
         "parameters": [
             {"name": name, "in": "query", "description": schema.pop("description"), "schema": schema}

@@ -2,14 +2,15 @@
 
 from pathlib import Path
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, PlainTextResponse
 from fastapi.staticfiles import StaticFiles
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.types import Scope
 
 from app.api.metrics import exposition
-from app.api.schemas import Health
+from app.api.schemas import Health, problems
+from app.errors import BusyError
 
 STATIC = Path(__file__).parent.parent / "static"
 PAGE_POLICY = "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; frame-ancestors 'none'"
@@ -27,9 +28,11 @@ class Assets(StaticFiles):
 
 
 @router.head("/healthz", include_in_schema=False)
-@router.get("/healthz")
-async def health() -> Health:
-    """Answers once the kernels are loaded, however busy the workers are."""
+@router.get("/healthz", responses=problems(503))
+async def health(request: Request) -> Health:
+    """200 while the service has workers, however busy they are."""
+    if not request.app.state.work.pool.is_healthy:
+        raise BusyError("No worker is running; the service is starting new ones.")
     return Health(status="ok")
 
 

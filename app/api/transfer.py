@@ -7,92 +7,114 @@ from time import monotonic
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from app.api.backlog import BUSY, Backlog, Share
-from app.errors import BusyError, TooLargeError, UploadTimeoutError
+from app.api.metrics import QUEUE_BYTES
+from app.errors import TooLargeError, UploadTimeoutError
+from app.jobs.admission import Admission
+from app.jobs.backlog import QUIET_SECONDS, Backlog, Share
+from app.jobs.interrupt import Interruptible
 from app.settings import Settings
 
 REQUEST_OVERHEAD = 2**16  # so that tiny uploads cannot queue without bound either
-SLICE_BYTES = 2**19
+SLICE_BYTES = 2**18  # in slices, the server takes an answer only as fast as the client does
 
 
 class BoundedTransfers:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app, self._settings = app, settings
-        self._backlog = Backlog(max(settings.max_queue_bytes, settings.max_upload_bytes + REQUEST_OVERHEAD))
+    """Counts each upload in the backlog, and each unsent answer against the memory for work."""
+
+    def __init__(self, app: ASGIApp, settings: Settings, backlog: Backlog, admission: Admission) -> None:
+        self._app, self._settings, self._backlog, self._admission = app, settings, backlog, admission
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        transfer = _Transfer(Headers(scope=scope), receive, send, self._settings, self._backlog)
+        with self._backlog.share() as share:
+            upload = _Upload(Headers(scope=scope), receive, self._settings, self._backlog, share)
+
+            async def bounded_send(message: Message) -> None:
+                if message["type"] == "http.response.start" and upload.has_more:
+                    message["headers"] = [*message["headers"], (b"connection", b"close")]
+                body = message.get("body", b"")
+                if not body or message.get("more_body") or (len(body) <= SLICE_BYTES and not upload.has_more):
+                    return await send(message)
+                share.resize(0)
+                with suppress(TimeoutError):  # the client does not read; the server closes the connection
+                    async with asyncio.timeout(self._settings.transfer_seconds):
+                        await self._send_in_slices(body, send)
+                        await upload.discard_the_rest()
+                        await send({**message, "body": b""})
+                return None
+
+            return await self._app(scope, upload.receive, bounded_send)
+
+    async def _send_in_slices(self, body: bytes, send: Send) -> None:
+        """Raises `TimeoutError` if the reader stalls while the memory is wanted."""
+        loop, admission = asyncio.get_running_loop(), self._admission
+
+        def check_reader() -> None:
+            nonlocal timer
+            silence = monotonic() - last_taken
+            if (silence > QUIET_SECONDS and admission.results_hold_up_a_job) or (
+                silence > self._settings.stall_seconds and admission.results_pile_up
+            ):
+                sending.interrupt(TimeoutError())
+            timer = loop.call_later(QUIET_SECONDS / 4, check_reader)
+
+        timer = loop.call_later(QUIET_SECONDS, check_reader)
+        QUEUE_BYTES.inc(len(body))
         try:
-            return await self._app(scope, transfer.receive, transfer.send)
+            with admission.holding_result(len(body)), Interruptible() as sending:
+                for start in range(0, len(body), SLICE_BYTES):
+                    last_taken = monotonic()
+                    piece = body[start : start + SLICE_BYTES]
+                    await send({"type": "http.response.body", "body": piece, "more_body": True})
         finally:
-            self._backlog.set(transfer.share, 0)
+            timer.cancel()
+            QUEUE_BYTES.dec(len(body))
 
 
-class _Transfer:
-    def __init__(self, headers: Headers, receive: Receive, send: Send, settings: Settings, backlog: Backlog) -> None:
-        self._receive, self._send, self._settings, self._backlog = receive, send, settings, backlog
+class _Upload:
+    """One request's body, as it arrives."""
+
+    def __init__(self, headers: Headers, receive: Receive, settings: Settings, backlog: Backlog, share: Share) -> None:
+        self._receive, self._settings, self._backlog, self._share = receive, settings, backlog, share
         self._declared = int(headers.get("content-length", 0))
-        self._more_body = bool(self._declared) or "transfer-encoding" in headers
         self._received = 0
         self._deadline = monotonic() + settings.transfer_seconds
-        self.share = Share()
+        self.has_more = bool(self._declared) or "transfer-encoding" in headers
 
     async def receive(self) -> Message:
-        if not self._more_body:
+        if not self.has_more:
             return await self._receive()
-        if not self.share.size:
-            self._admit(self._declared)
-            self._backlog.set(self.share, REQUEST_OVERHEAD)
-        message = await self._next_message()
-        self._admit(self._received)
-        self._backlog.set(self.share, REQUEST_OVERHEAD + self._received)
+        if not self._share.size:  # refuse what cannot fit before any of it is read
+            self._check_size(self._declared)
+            self._backlog.make_room(REQUEST_OVERHEAD + self._declared)
+            self._share.resize(REQUEST_OVERHEAD)
+        with self._share.awaiting_bytes():
+            message = await self._next_message()
+        self._check_size(self._received)
+        self._share.resize(REQUEST_OVERHEAD + self._received)
         return message
 
-    async def send(self, message: Message) -> None:
-        if message["type"] == "http.response.start" and self._more_body:
-            message["headers"] = [*message["headers"], (b"connection", b"close")]
-        body = message.get("body", b"")
-        if not body or message.get("more_body") or (len(body) <= SLICE_BYTES and not self._more_body):
-            return await self._send(message)
-        self._backlog.set(self.share, len(body))
-        with suppress(TimeoutError):  # the client does not read; the server closes the connection
-            async with asyncio.timeout(self._settings.transfer_seconds):
-                # In slices, the server takes the answer only as fast as the client does.
-                for start in range(0, len(body), SLICE_BYTES):
-                    await self._send({**message, "body": body[start : start + SLICE_BYTES], "more_body": True})
-                self._backlog.set(self.share, 0)
-                await self._discard_the_rest()
-                await self._send({**message, "body": b""})
-        return None
+    async def discard_the_rest(self) -> None:
+        """Closing on a client that is still sending would reset the connection before it reads the refusal."""
+        with suppress(UploadTimeoutError):
+            while self.has_more and self._received < 4 * self._settings.max_upload_bytes:
+                await self._next_message()
 
-    def _admit(self, size: int) -> None:
+    def _check_size(self, size: int) -> None:
         if size > (limit := self._settings.max_upload_bytes):
             raise TooLargeError(f"The body is over {limit:,} bytes: send a smaller file.")
-        self._backlog.make_room(REQUEST_OVERHEAD + size - self.share.size)
 
     async def _next_message(self) -> Message:
-        settings, share = self._settings, self.share
-        share.since, share.evicted = monotonic(), False
+        settings = self._settings
         try:
-            async with asyncio.timeout(min(settings.stall_seconds, self._deadline - share.since)) as share.waiting:
+            async with asyncio.timeout(min(settings.stall_seconds, self._deadline - monotonic())):
                 message = await self._receive()
         except TimeoutError:
-            if share.evicted:
-                raise BusyError(BUSY) from None
             self._deadline = 0
             raise UploadTimeoutError(
                 f"Send the body within {settings.transfer_seconds:g} s, with no pause of {settings.stall_seconds:g} s."
             ) from None
-        finally:
-            share.waiting = None
         self._received += len(message.get("body", b""))
-        self._more_body = message.get("more_body", False)
+        self.has_more = message.get("more_body", False)
         return message
-
-    async def _discard_the_rest(self) -> None:
-        """Closing on a client that is still sending would reset the connection before it reads the refusal."""
-        with suppress(UploadTimeoutError):
-            while self._more_body and self._received < 4 * self._settings.max_upload_bytes:
-                await self._next_message()

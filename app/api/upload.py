@@ -4,12 +4,14 @@ from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
 from app.api.form import Form
+from app.api.work import Order
 from app.codecs.read.formats import SIGNATURE_BYTES, recognise
 from app.errors import NoImageError
 from app.options import Options
 
 
-async def read_upload(request: Request) -> tuple[bytes, Options]:
+async def read_upload(request: Request) -> Order:
+    """The request's files, in the pieces that they arrived in, and its options."""
     media_type, parameters = parse_options_header(request.headers.get("content-type"))
     stream, head = request.stream(), b""
     async for chunk in stream:
@@ -21,9 +23,10 @@ async def read_upload(request: Request) -> tuple[bytes, Options]:
         form.feed(head)
         async for chunk in stream:
             form.feed(chunk)
-        image, fields = form.finish()
+        files, fields = form.finish()
     else:
-        image = b"".join([head, *[chunk async for chunk in stream]])
-    if not image:
+        files = {"image": [head, *[chunk async for chunk in stream]]} if head else {}
+    if not files:
         raise NoImageError("Send the picture as the multipart file `image`, or as the whole body.")
-    return image, Options.parse([*request.query_params.multi_items(), *fields])
+    options = Options.parse([*request.query_params.multi_items(), *fields])
+    return Order(files["image"], options, files.get("mask", ()))

@@ -1,0 +1,54 @@
+"""What the pool and a worker say to each other, over a pair of sockets.
+
+A message is a count of parts, their sizes, and the parts. The first part is a pickle; the others are bodies, which
+are large and so go as they are.
+"""
+
+import pickle
+import struct
+from asyncio import StreamReader
+from collections.abc import Sequence
+from io import BufferedIOBase
+from typing import Any, NamedTuple
+
+Pieces = Sequence[bytes | memoryview]  # a body as it arrived, which the other side receives as one `bytes`
+
+SIZE = struct.Struct("Q")
+
+
+class Need(NamedTuple):
+    """A worker asks for memory. The pool answers True or False."""
+
+    memory: int
+    pixels: int
+
+
+class Outcome(NamedTuple):
+    """A worker's last word on a job."""
+
+    result: Any = None
+    error: Exception | None = None
+
+
+def encode(value: object, bodies: Sequence[Pieces] = ()) -> list[bytes | memoryview]:
+    """The pieces to send. Each `pickle.PickleBuffer` in `value` goes as a body too, and arrives as `bytes`."""
+    buffers: list[pickle.PickleBuffer] = []
+    pickled = pickle.dumps(value, 5, buffer_callback=buffers.append)
+    parts: list[Pieces] = [[pickled], *([buffer.raw()] for buffer in buffers), *bodies]
+    header = b"".join(map(SIZE.pack, [len(parts), *(sum(map(len, part)) for part in parts)]))
+    return [header, *(piece for part in parts for piece in part if piece)]
+
+
+def read(file: BufferedIOBase) -> tuple[Any, list[bytes]]:
+    """A worker's next message, and its bodies. Raises `struct.error` if the pool is gone."""
+    (count,) = SIZE.unpack(file.read(SIZE.size))
+    pickled, *bodies = [file.read(size) for (size,) in SIZE.iter_unpack(file.read(count * SIZE.size))]
+    return pickle.loads(pickled), bodies
+
+
+async def receive(stream: StreamReader) -> Any:
+    """The pool's next message. Raises `EOFError` or `ConnectionError` if the worker is gone."""
+    (count,) = SIZE.unpack(await stream.readexactly(SIZE.size))
+    sizes = SIZE.iter_unpack(await stream.readexactly(count * SIZE.size))
+    pickled, *buffers = [await stream.readexactly(size) for (size,) in sizes]
+    return pickle.loads(pickled, buffers=buffers)
