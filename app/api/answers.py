@@ -7,14 +7,12 @@ from base64 import b64encode
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pickle import PickleBuffer
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from app.codecs.read.formats import load_decoders
 from app.jobs.inside import reserve
 from app.options import Options
-
-if TYPE_CHECKING:
-    from app.pipeline import Rendition
+from app.report import Rendition
 
 Kind = Literal["quantize", "render", "analyze", "compare"]
 
@@ -60,14 +58,14 @@ def make(kind: Kind, options: Options, max_pixels: int, image: bytes, mask: byte
     return answer
 
 
-def _report_with_picture(rendition: "Rendition") -> Answer:
+def _report_with_picture(rendition: Rendition) -> Answer:
     """`schemas.Quantized`. Base64 needs no escaping, and a serialiser would copy it three times."""
     report = rendition.report.model_dump_json().removesuffix("}")
     start = f'{report},"image":{{"media_type":"{rendition.media_type}","base64":"'
     return Answer(b"".join([start.encode(), b64encode(rendition.data), b'"}}']))
 
 
-def _picture(rendition: "Rendition") -> Answer:
+def _picture(rendition: Rendition) -> Answer:
     report = rendition.report
     headers = {
         "ETag": f'"{sha256(rendition.data).hexdigest()[:32]}"',
@@ -77,10 +75,8 @@ def _picture(rendition: "Rendition") -> Answer:
         "Fewtone-Height": str(report.height),
         "Fewtone-Pages": str(report.pages),
     }
-    lists = {"Fewtone-Levels": report.levels, "Fewtone-Thresholds": report.thresholds}
-    if grays := getattr(report, "grays", None):
-        lists["Fewtone-Grays"] = grays
-    texts = {name: ",".join(map(str, values)) for name, values in lists.items()}
+    lists = {"Fewtone-Levels": report.levels, "Fewtone-Thresholds": report.thresholds, "Fewtone-Grays": report.grays}
+    texts = {name: ",".join(map(str, values)) for name, values in lists.items() if values}
     if sum(map(len, texts.values())) <= MAX_LIST_HEADER_BYTES:
         headers |= texts
     return Answer(rendition.data, rendition.media_type, headers)

@@ -2,13 +2,13 @@
 
 from fastapi import APIRouter, Request, Response
 
-from app import pipeline
 from app.api.answers import Kind
 from app.api.disconnect import while_connected
 from app.api.schemas import PICTURE_RESPONSE, Device, Quantized, problems, upload
 from app.api.upload import read_upload
 from app.api.work import Work
 from app.options.devices import DEVICES
+from app.options.model import NOT_FOR_COMPARISON
 from app.report import Analysis, Comparison
 
 router = APIRouter(prefix="/v1", tags=["pictures"])
@@ -34,11 +34,9 @@ async def analyze(request: Request) -> Response:
     return await _answer_upload(request, "analyze")
 
 
-@router.post(
-    "/compare", response_model=Comparison, responses=problems(), openapi_extra=upload(pipeline.NOT_FOR_COMPARISON)
-)
+@router.post("/compare", response_model=Comparison, responses=problems(), openapi_extra=upload(NOT_FOR_COMPARISON))
 async def compare(request: Request) -> Response:
-    """All five methods, at `n` or else at the number of levels that the paper's method finds."""
+    """Every method, at `n` or else at the number of levels that the paper's method finds."""
     return await _answer_upload(request, "compare")
 
 

@@ -5,8 +5,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from app.api.problems import MEDIA_TYPE, Problem
-from app.codecs.write.formats import WRITERS
 from app.options import Options
+from app.options.formats import FILE_TYPES, ZIP
 from app.report import Report
 
 
@@ -44,7 +44,7 @@ REPORT_HEADERS = {
 
 PICTURE_RESPONSE = {
     "description": "The picture.",
-    "content": {writer.media_type: {"schema": BINARY} for writer in WRITERS.values()},
+    "content": {each.media_type: {"schema": BINARY} for each in (*FILE_TYPES.values(), ZIP)},
     "headers": {name: {"description": text, "schema": {"type": "string"}} for name, text in REPORT_HEADERS.items()},
 }
 

@@ -50,6 +50,8 @@ class BoundedTransfers:
         """Raises `TimeoutError` if the reader stalls while the memory is wanted."""
         loop, admission = asyncio.get_running_loop(), self._admission
 
+        timer: asyncio.TimerHandle
+
         def check_reader() -> None:
             nonlocal timer
             silence = monotonic() - last_taken

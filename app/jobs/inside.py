@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Callable
 from io import BufferedIOBase
+from typing import cast
 
 from app.errors import FewtoneError, InternalError, TooLargeError, describe
 from app.jobs import messages
@@ -34,7 +35,7 @@ def reserve(memory: int, pixels: int = 0) -> None:
 def serve(connection: socket.socket) -> None:
     """Run the jobs that arrive, until the pool closes the connection, which raises."""
     global _pool
-    _pool = pool = connection.makefile("rwb", BUFFER_BYTES)
+    _pool = pool = cast(BufferedIOBase, connection.makefile("rwb", BUFFER_BYTES))
     _send(pool, os.getpid())
     while True:
         _send(pool, _run(*messages.read(pool)))

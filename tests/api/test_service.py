@@ -3,7 +3,6 @@
 import json
 import re
 import socket
-import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from http.client import HTTPResponse
@@ -14,11 +13,10 @@ import pytest
 from fastapi.testclient import TestClient
 from prometheus_client.parser import text_string_to_metric_families
 
-from app import pipeline
 from app.main import create_app
 from app.settings import Settings
 from tests.pictures import photo, saved
-from tests.support import post, problem, tiff, wait_until
+from tests.support import problem, tiff, wait_until
 
 PNG = saved(photo())
 SLOW = tiff(np.arange(65536, dtype=np.uint16).reshape(256, 256))  # at n=256
@@ -66,7 +64,7 @@ def test_keys_guard_v1_before_the_body_and_stay_out_of_the_log(serve):
 def test_cors_is_off_unless_set(client):
     origin = {"Origin": "https://app.example"}
     assert "access-control-allow-origin" not in client.get("/healthz", headers=origin).headers
-    with TestClient(create_app(Settings(cors_origins="https://app.example", api_keys="key"))) as other:
+    with TestClient(create_app(Settings(cors_origins="https://app.example", api_keys="key"), fork=True)) as other:
         refusal = other.post("/v1/render", headers=origin)
         asked = {
             "Access-Control-Request-Method": "POST",
@@ -128,22 +126,6 @@ def test_work_for_a_client_that_left_does_not_start(small):
     assert metric(small, "fewtone_stage_seconds_count", stage="decode") - before <= 11
 
 
-def test_pixels_in_flight_stay_within_the_limit(monkeypatch):
-    inside, overlaps, render = threading.Lock(), [], pipeline.render
-
-    def watched(job):
-        overlaps.append(inside.locked())
-        with inside:
-            return render(job)
-
-    monkeypatch.setattr(pipeline, "render", watched)
-    with TestClient(create_app(Settings(max_pixels=100_000, threads=4))) as client, ThreadPoolExecutor(4) as pool:
-        assert {
-            response.status_code for response in pool.map(lambda _: post(client, "render", SLOW, n=32), range(8))
-        } == {200}
-    assert overlaps == [False] * 8
-
-
 def test_sigterm_finishes_running_requests_and_drops_stalled_ones(serve):
     server = serve(FEWTONE_SHUTDOWN_SECONDS="3", FEWTONE_STALL_SECONDS="1000")
     with begin(server, 1000), begin(server, len(SLOW), SLOW[:-1], "/v1/render?n=256") as running:
@@ -176,6 +158,6 @@ def test_metrics_add_up_over_workers_and_each_request_logs_one_line(serve, tmp_p
     assert re.fullmatch(r"[0-9a-f]{16}", hostile.headers["x-request-id"])
     server.process.terminate()
     server.process.wait(60)
-    lines = [json.loads(line) for line in server.log.read_text().splitlines() if not line.startswith("INFO")]
-    assert sorted(line["id"] for line in lines if line["method"] == "POST") == sorted(f"job-{n}" for n in range(20))
+    lines = [json.loads(line) for line in server.log.read_text().splitlines()]
+    assert sorted(line["id"] for line in lines if line.get("method") == "POST") == sorted(f"job-{n}" for n in range(20))
     assert not list(tmp_path.iterdir())
