@@ -1,121 +1,165 @@
-"""What panels get, checked by Pillow or against bytes worked out here."""
+"""Whatever chooses the classes, a preset's bytes are ones that its panel draws rightly."""
 
 import re
-import struct
-from io import BytesIO
+from base64 import b64decode
+from itertools import combinations
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageDraw
 
-from tests.pictures import even_levels, photo, saved
-from tests.support import grays, post, problem, render
+from tests.panels import INDEXED, PANELS, TrmnlPanel
+from tests.pictures import photo, saved
+from tests.support import METHODS, ROOT, answer, grays, post, problem, render, tiff
 
-PHOTO, BLANK = saved(photo()), saved(np.full((9, 9), 255, np.uint8))
-NOISE = saved(np.random.default_rng(0).integers(0, 256, (480, 800), np.uint8))
-RAMP = np.array([[0, 85, 170, 255, 85], [255, 255, 0, 0, 170]], np.uint8)
-
-PNG_PANELS = {  # width, height, grays, bit depth, colour type
-    "trmnl": (800, 480, 4, 2, 0),
-    "trmnl-x": (1872, 1404, 16, 4, 0),
-    "kindle-basic": (600, 800, 16, 8, 0),
-    "kindle-11": (1072, 1448, 16, 8, 0),
-    "kindle-paperwhite-2": (758, 1024, 16, 8, 0),
-    "kindle-paperwhite-4": (1072, 1448, 16, 8, 0),
-    "kindle-paperwhite-5": (1236, 1648, 16, 8, 0),
-    "kindle-oasis-3": (1264, 1680, 16, 8, 0),
-    "kindle-scribe": (1860, 2480, 16, 8, 0),
-    "kobo-clara": (1072, 1448, 16, 4, 0),
-    "kobo-libra": (1264, 1680, 16, 4, 0),
-    "kobo-sage": (1440, 1920, 16, 4, 0),
-    "kobo-elipsa": (1404, 1872, 16, 4, 0),
-    "remarkable-2": (1404, 1872, 16, 4, 0),
-    "inkplate-6": (800, 600, 8, 4, 3),
-    "inkplate-10": (1200, 825, 8, 4, 3),
-}
-RAW_PANELS = {  # width, height, and how Pillow unpacks the bytes
-    "waveshare-7in5-v2": (800, 480, "1", "1;I"),
-    "waveshare-4in2-v2": (400, 300, "1", "1"),
-    "m5paper": (960, 540, "L", "L;4I"),
-    "ssd1322": (256, 64, "L", "L;4"),
-    "ssd1327": (128, 128, "L", "L;4"),
-}
+PHOTO = saved(photo())
+TRMNL_FIRMWARE = [name for name, panel in PANELS.items() if isinstance(panel, TrmnlPanel)]
+WIDTH, HEIGHT = 96, 48  # within the smallest panel
+BLACK, WHITE = np.s_[4:10, 5:12], np.s_[4:10, 13:20]  # at odd places, so that a wrong bit order shows
 
 
-def test_every_listed_preset_is_checked_here(client):
-    assert {device["name"] for device in client.get("/v1/devices").json()} == {*PNG_PANELS, *RAW_PANELS, "trmnl-bmp"}
+def shown(client, picture, device, **options):
+    """The report, and the frame that the panel draws."""
+    report = answer(client, "quantize", picture, device=device, **options).json()
+    return report, PANELS[device].draw(b64decode(report["image"]["base64"]))
 
 
-@pytest.mark.parametrize("device", PNG_PANELS)
-@pytest.mark.parametrize(
-    ("picture", "options"), [(PHOTO, {}), (BLANK, {}), (PHOTO, {"n": 2})], ids=["photo", "blank", "n=2"]
-)
-def test_png_panels(client, device, picture, options):
-    width, height, n, depth, colour_type = PNG_PANELS[device]
-    data = render(client, picture, device=device, **options)
-    assert struct.unpack_from(">IIBB", data, 16) == (width, height, depth, colour_type)
-    used = {gray for _, gray in Image.open(BytesIO(data)).convert("L").getcolors()}
-    assert {255} <= used <= set(even_levels(options.get("n", n)))
+def card(rng):
+    """A photo with a black and a white patch."""
+    pixels = np.array(photo(WIDTH, HEIGHT, rng.integers(1000)).convert("L"))
+    pixels[BLACK], pixels[WHITE] = 0, 255
+    return pixels
 
 
-@pytest.mark.parametrize("device", RAW_PANELS)
-@pytest.mark.parametrize("options", [{}, {"n": 2}])
-def test_raw_panels(client, device, options):
-    width, height, mode, packing = RAW_PANELS[device]
-    data = render(client, PHOTO, device=device, **options)
-    assert len(data) == width * height // (8 if mode == "1" else 2)
-    if device == "ssd1327":
-        data = bytes(byte >> 4 | byte << 4 & 0xF0 for byte in data)
-    shown = Image.frombytes(mode, (width, height), data, "raw", packing).convert("L")
-    assert np.array_equal(shown, grays(client, PHOTO, device=device, **options))
+def ways_to_choose_classes(panel, rng):
+    def rising(count):
+        return sorted(rng.choice(np.arange(5, 250, 5), count, replace=False).tolist())
+
+    def some():
+        return int(rng.integers(2, panel.n + 1))
+
+    pixels = card(rng)
+    for options in (
+        {},
+        {"n": some()},
+        {"n": 256},
+        *({"method": method} for method in METHODS),
+        {"method": rng.choice(METHODS), "n": rng.integers(2, 20)},
+        {"min_gain": 0.01},
+        {"target_psnr": rng.integers(15, 60)},
+        {"levels": rising(some())},
+        {"thresholds": [0, *rising(some() - 1), 256]},
+        {"cuts": rising(some() - 1)},
+        {"grays": "even", "method": "optimal", "n": some()},
+        {"document": "true"},
+        {"nodata": pixels[-1, -1]},
+    ):
+        yield pixels, options
+    yield tiff(pixels.astype(np.int16) * 9 - 1000), rng.choice([{}, {"method": "optimal"}, {"cuts": [0]}])
 
 
-@pytest.mark.parametrize("picture", [PHOTO, BLANK], ids=["photo", "blank"])
-def test_trmnl_bmp(client, picture):
-    data = render(client, picture, device="trmnl-bmp")
-    assert len(data) == 48_062
-    assert struct.unpack_from("<2sI4xIIiiHHII8xI", data) == (b"BM", 48_062, 62, 40, 800, 480, 1, 1, 0, 48_000, 2)
-    assert data[54:62] == b"\0\0\0\0\xff\xff\xff\0"
-    assert np.array_equal(Image.open(BytesIO(data)).convert("L"), grays(client, picture, device="trmnl-bmp"))
+def test_every_preset_is_checked_here_and_in_the_manual(client):
+    assert [device["name"] for device in client.get("/v1/devices").json()] == [*PANELS]
+    manual = (ROOT / "docs" / "displays.md").read_text()
+    for name, panel in PANELS.items():
+        assert re.search(rf"^\| [^|]*`{name}`[^|]*\| {panel.width}×{panel.height} \| {panel.n} \|", manual, re.M), name
 
 
-@pytest.mark.parametrize(("n", "depth"), [(2, 1), (3, 4), (16, 4), (17, 8)])
-def test_bmp_rows_are_padded(client, n, depth):
-    picture = photo(37, 20)
-    data = render(client, picture, n=n, format="bmp")
-    assert data[28] == depth
-    assert np.array_equal(Image.open(BytesIO(data)).convert("L"), grays(client, picture, n=n))
+@pytest.mark.parametrize(("seed", "device"), [*enumerate(PANELS)])
+def test_every_way_to_choose_classes_gives_the_panels_codes(client, seed, device):
+    panel, rng = PANELS[device], np.random.default_rng(seed)
+    left, top = (panel.width - WIDTH) // 2, (panel.height - HEIGHT) // 2
+    for picture, options in ways_to_choose_classes(panel, rng):
+        options |= rng.choice([{}, {"dither": "none"}])
+        # Unenlarged, the picture is quick to work on, and its patches stay where they are.
+        report, frame = shown(client, picture, device, fit="inside", **options)
+        written, content = report.get("grays", report["levels"]), frame[top : top + HEIGHT, left : left + WIDTH]
+        assert written == [gray for gray in panel.grays if gray in written], options
+        counts = np.bincount(content.ravel(), minlength=256)
+        counts[written[-1]] -= content.size - sum(report["counts"])  # missing pixels
+        assert counts[written].tolist() == report["counts"], options
+        for patch, gray in ((BLACK, written[0]), (WHITE, written[-1])):
+            # A dither carries some error in over the patch's edge.
+            assert np.mean(content[patch] == gray) >= (1 if "dither" in options else 0.6), options
+        assert {frame[0, 0], frame[-1, -1]} == {written[-1]}, options
 
 
-@pytest.mark.parametrize(
-    ("options", "expected"),
-    [
-        ({"n": 4}, "1b40 f080"),
-        ({"n": 4, "bit_order": "lsb"}, "e401 0f02"),
-        ({"n": 4, "invert": "true"}, "e480 0f40"),
-        ({"n": 16}, "012310 330020"),
-        ({"levels": [0, 255]}, "30 c8"),
-    ],
-)
-def test_raw_bytes(client, options, expected):
-    assert render(client, RAMP, format="raw", **options) == bytes.fromhex(expected)
+@pytest.mark.parametrize("device", PANELS)
+def test_a_photo_fills_the_panel(client, device):
+    panel = PANELS[device]
+    frame = Image.fromarray(panel.draw(render(client, PHOTO, device=device, fit="cover")))
+    original = Image.fromarray(
+        grays(client, PHOTO, width=panel.width // 8, height=panel.height // 8, fit="cover").astype("u1")
+    )
+    difference = np.asarray(frame.resize((8, 8), Image.BOX), int) - np.asarray(original.resize((8, 8), Image.BOX))
+    assert np.abs(difference).mean() < 3
 
 
-def test_lvgl_bytes(client):
-    expected = "1908 0000 0500 0200 0200 0000  000000ff 555555ff aaaaaaff ffffffff  1b40 f080"
-    assert render(client, RAMP, format="lvgl", n=4) == bytes.fromhex(expected)
+@pytest.mark.parametrize("device", PANELS)
+def test_a_blank_picture_stays_white(client, device):
+    for options in ({}, {"method": "optimal"}, {"document": "true"}):
+        assert shown(client, np.full((9, 9), 255, np.uint8), device, fit="inside", **options)[1].min() == 255
 
 
-@pytest.mark.parametrize("dither", ["auto", "diffusion", "atkinson", "ordered"])
-def test_max_bytes_dithers_less_or_names_the_smallest_size(client, dither):
-    options = {"levels": [0, 85, 170, 255], "dither": dither}
-    full = len(render(client, PHOTO, **options))
-    detail = problem(post(client, "render", PHOTO, max_bytes=100, **options), 422, "does_not_fit")
-    smallest = int(re.search(r"\d+", detail)[0])
-    assert smallest < full * 0.9
-    for limit in (smallest, (smallest + full) // 2, full - 1, full):
-        assert 0.8 * limit < len(render(client, PHOTO, max_bytes=limit, **options)) <= limit
+@pytest.mark.parametrize("device", ["trmnl", "inkplate-6", "ssd1322"])
+@pytest.mark.parametrize("seed", range(3))
+def test_classes_take_the_nearest_grays_that_keep_them_apart(client, device, seed):
+    levels = sorted(np.random.default_rng(seed).choice(np.arange(60, 130), 3, replace=False).tolist())
+    report, _ = shown(client, PHOTO, device, levels=levels)
+    assert (*report["grays"],) == min(
+        combinations(PANELS[device].grays, 3), key=lambda grays: np.square(np.subtract(grays, levels)).sum()
+    )
 
 
-def test_trmnl_never_gets_90000_bytes(client):
-    problem(post(client, "render", NOISE, device="trmnl"), 422, "does_not_fit")
+def test_an_automatic_n_stops_at_the_panels(client):
+    report, _ = shown(client, PHOTO, "waveshare-7in5-v2", method="optimal")
+    assert (report["n"], report["grays"]) == (2, [0, 255])
+
+
+def test_black_text_is_black_whatever_its_class_number(client):
+    image = Image.new("L", (960, 540), 255)
+    ImageDraw.Draw(image).rectangle((100, 100, 400, 104), 0)
+    assert np.array_equal(shown(client, image, "m5paper", method="kmeans")[1], image)
+
+
+@pytest.mark.parametrize("device", ["trmnl", "trmnl-x", "inkplate-6"])
+@pytest.mark.parametrize("options", [{"levels": [4, 251]}, {"thresholds": [0, 128, 256]}])
+def test_two_classes_keep_the_panels_depth(client, device, options):
+    pixels = np.zeros((PANELS[device].height, PANELS[device].width), np.uint8)
+    pixels[:, 301:] = 255
+    assert np.array_equal(shown(client, pixels, device, **options)[1], pixels)
+
+
+def test_levels_near_black_and_white_give_no_negative(client):
+    pixels = np.tile(np.array([0, 255], np.uint8).repeat(400), (480, 1))
+    assert np.array_equal(shown(client, pixels, "trmnl", levels=[20, 235])[1], pixels)
+
+
+@pytest.mark.parametrize("options", [{"levels": [0, 50, 100, 150, 255]}, {"cuts": [50, 100, 150, 200]}])
+def test_more_classes_than_the_panel_has_grays_are_refused(client, options):
+    assert "4 grays" in problem(post(client, "render", PHOTO, device="trmnl", **options), 422, "invalid_options")
+
+
+def test_measured_grays_are_dithered_to_and_written_as_the_panels_codes(client):
+    measured = np.array([0, 93, 123, 255])
+    ramp = np.tile(np.linspace(0, 255, 800).round().astype(np.uint8), (480, 1))
+    report, frame = shown(client, ramp, "trmnl", levels=measured.tolist())
+    assert (report["levels"], report["grays"]) == (measured.tolist(), [0, 85, 170, 255])
+    seen = measured[frame // 85]
+    assert np.abs((seen - ramp).reshape(480, 20, 40).mean((0, 2))).max() < 2
+
+
+@pytest.mark.parametrize("device", TRMNL_FIRMWARE)
+@pytest.mark.parametrize(("text", "footer"), [(85, 255), (170, 0), (0, 170)])
+def test_a_frame_with_two_grays_on_top_keeps_its_grays(client, device, text, footer):
+    pixels = np.full((480, 800), 255, np.uint8)
+    pixels[40:400:20, 50:700], pixels[450:470:4, 50:700] = text, footer
+    data = render(client, pixels, device=device, dither="none")
+    assert PANELS[device].header(data) == (4, INDEXED)
+    assert np.array_equal(PANELS[device].draw(data), pixels)
+
+
+def test_black_and_white_stays_at_two_bits_for_a_quick_refresh(client):
+    pixels = np.full((480, 800), 255, np.uint8)
+    pixels[40:470:20, 50:700] = 0
+    assert render(client, pixels, device="trmnl")[24] == 2
