@@ -12,11 +12,12 @@ services:
     environment:
       FEWTONE_API_KEYS: ${FEWTONE_API_KEYS:-}
       FEWTONE_CORS_ORIGINS: ${FEWTONE_CORS_ORIGINS:-}
+      FEWTONE_THREADS: ${FEWTONE_THREADS:-4} # each worker takes memory of its own
     deploy:
       replicas: 2
       resources:
         limits:
-          memory: 4G # fits the default FEWTONE_MAX_PIXELS: see docs/running.md
+          memory: 4G # fits the default limits and four workers: see docs/running.md
 
   nginx:
     <<: *confined

@@ -29,7 +29,7 @@ spec:
           envFrom:
             - secretRef: {name: fewtone, optional: true}
           resources:
-            # The CPU limit sets the number of threads. The memory fits the default FEWTONE_MAX_PIXELS.
+            # The CPU limit sets the number of workers. The memory fits the default limits and up to four of them.
             requests: {cpu: "2", memory: 4Gi}
             limits: {cpu: "2", memory: 4Gi}
           securityContext:
