@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MIB = 2**20
@@ -10,6 +10,12 @@ MIB = 2**20
 
 def _split(value: object) -> object:
     return [part.strip() for part in value.split(",") if part.strip()] if isinstance(value, str) else value
+
+
+def _long_enough(keys: tuple[str, ...]) -> tuple[str, ...]:
+    if any(len(key) < 32 for key in keys):
+        raise ValueError("each key needs 32 characters or more; `openssl rand -hex 32` makes one")
+    return keys
 
 
 CommaSeparated = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split)]
@@ -30,6 +36,7 @@ class Settings(BaseSettings):
     shutdown_seconds: PositiveInt = 25
     threads: PositiveInt | None = None  # by default, the CPUs that the process may use
     api_keys: CommaSeparated = Field(default=(), repr=False)
+    signing_keys: Annotated[CommaSeparated, AfterValidator(_long_enough)] = Field(default=(), repr=False)
     cors_origins: CommaSeparated = ()
 
     @property
