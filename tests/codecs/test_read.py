@@ -21,6 +21,7 @@ COLOUR = photo(97, 300)
 RGB, GRAY = np.asarray(COLOUR), np.asarray(COLOUR.convert("L"))
 RGB16, GRAY16 = RGB * np.uint16(257), GRAY * np.uint16(257)
 GRAY12 = np.round(GRAY / 255 * 4095).astype(np.uint16)
+PALETTE = COLOUR.quantize(256, kmeans=20)
 BLACK_ON_CLEAR = np.dstack([0 * GRAY, ~GRAY])
 
 
@@ -58,7 +59,7 @@ KINDS = {
     "broken EXIF": saved(COLOUR, "JPEG", quality=95, exif=b"Exif\0\0nonsense"),
     "broken profile": saved(COLOUR, icc_profile=b"nonsense"),
     "profile of another space": saved(GRAY, icc_profile=rgb_profile(1.0)),
-    "palette PNG": saved(COLOUR.quantize(256)),
+    "palette PNG": saved(PALETTE),
     "PNG with large text": with_large_text(),
     "16-bit gray PNG": saved(GRAY16),
     "16-bit RGB PNG": imagecodecs.png_encode(RGB16),
@@ -78,7 +79,7 @@ KINDS = {
     "tiled LZW BigTIFF": tiff(GRAY16, tile=(64, 64), compression="lzw", predictor=True, bigtiff=True),
     "Zstandard TIFF": tiff(RGB, compression="zstd"),
     "JPEG in TIFF": saved(COLOUR.convert("YCbCr"), "TIFF", compression="jpeg", quality=95),
-    "palette TIFF": saved(COLOUR.quantize(256), "TIFF"),
+    "palette TIFF": saved(PALETTE, "TIFF"),
     "CMYK TIFF": saved(COLOUR.convert("CMYK"), "TIFF"),
     "16-bit CMYK TIFF": tiff(np.dstack([~RGB16, 0 * GRAY16]), photometric="separated"),
     "CMYK and alpha TIFF": tiff(
@@ -195,9 +196,6 @@ def test_pages(client, format):
         (tiff(np.stack([GRAY] * 3), photometric="minisblack", planarconfig="separate"), "3 bands"),
         (tiff(np.dstack([GRAY] * 2), photometric="minisblack", planarconfig="contig", extrasamples=[0]), "2 bands"),
         (tiff(GRAY.astype(np.complex64)), "complex64"),
-        (tiff(GRAY16, compression="jpegxl"), "JPEGXL"),
-        (tiff(RGB, compression="webp"), "WEBP"),
-        (tiff(RGB16, photometric="cielab"), "CIELAB, 16-bit"),
         (tiff(RGB, extratags=[(50706, "B", 4, (1, 4, 0, 0))]), "camera raw"),
     ],
     ids=lambda value: "" if isinstance(value, bytes) else None,

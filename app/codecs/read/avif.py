@@ -1,9 +1,50 @@
-"""AVIF."""
+"""AVIF, still or animated. Pillow would cut deep samples to 8 bits, so imagecodecs decodes those."""
 
-from app.codecs.read import pillow
-from app.codecs.read.deep import read_avif
-from app.codecs.read.page import ImageFile
+import struct
+from dataclasses import replace
+from functools import partial
+
+import imagecodecs
+from PIL import AvifImagePlugin
+
+from app.codecs.read.damage import blaming_the_file
+from app.codecs.read.heif import check_items, primary_properties
+from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
+from app.codecs.read.pillow import Frames, check_reach, describe, open_image
+from app.codecs.read.transfer import with_transfer
+
+AvifImagePlugin.DEFAULT_MAX_THREADS = 1
+
+IS_DEEP, IS_12_BIT, IS_GRAY = 0x40, 0x20, 0x10
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    return pillow.open_file(data, max_pixels, "AVIF", read_avif)
+    check_items(data)
+    image, frames = open_image(data, "AVIF"), Frames(data, "AVIF", max_pixels)
+    first, properties = describe(image, partial(frames.load, 1)), primary_properties(data)
+    flags = _flags(data, properties)
+    colour = next((body for kind, body in properties if kind == b"colr" and bytes(body[:4]) == b"nclx"), b"")
+    primaries, curve = struct.unpack(">HH", bytes(colour[4:8]).ljust(4, b"\0"))
+
+    def load_deep(number: int, _: Wanted) -> Raster:
+        check_reach(number, first.size, max_pixels)
+        with blaming_the_file():
+            return imagecodecs.avif_decode(data, number - 1)
+
+    def page(number: int) -> Page:
+        if flags & IS_DEEP:
+            depth, bands = 12 if flags & IS_12_BIT else 10, (1 if flags & IS_GRAY else 3) + has_alpha
+            load = partial(load_deep, number)
+            stored = replace(first, load=load, bit_depth=depth, max_value=max_value_of(depth), bands=bands)
+        else:
+            stored = replace(first, load=partial(frames.load, number))
+        return with_transfer(stored, curve, primaries)
+
+    has_alpha = image.mode.endswith("A")
+    return ImageFile(getattr(image, "n_frames", 1), page, is_animation=True)
+
+
+def _flags(data: bytes, properties: list[tuple[bytes, memoryview]]) -> int:
+    """From the codec's settings. A picture made of tiles has none of its own, and takes its first tile's."""
+    own = next((body for kind, body in properties if kind == b"av1C"), None)
+    return int.from_bytes((own or memoryview(data)[data.find(b"av1C") + 4 :])[2:3])

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from app.codecs.read.page import ImageFile
 
 # Their remarks on damaged files quote the file, and the uploader gets an error of its own.
-for library in ("imagecodecs", "pyvips", "tifffile", "PIL"):
+for library in ("imagecodecs", "tifffile", "PIL"):
     logging.getLogger(library).setLevel(logging.CRITICAL)
 
 SIGNATURE_BYTES = 132
@@ -41,7 +41,7 @@ FORMATS = (
     Format("GIF", ".gif", rb"GIF8[79]a", "gif"),
     Format("BMP", ".bmp", rb"BM.{12}[\x0c-\x7c]\0\0\0", "bmp"),
     Format("TIFF", ".tif .tiff", rb"II[*+]\0|MM\0[*+]", "tiff"),
-    Format("PNM", ".pbm .pgm .ppm .pnm .pfm", rb"P[1-6fF]\s+[\d#]", "pnm"),
+    Format("PNM", ".pbm .pgm .ppm .pnm .pfm", rb"P[1-6f]\s+[\d#]", "pnm"),
     Format("JPEG 2000", ".jp2 .j2k .j2c .jpf .jpx", rb"\0\0\0\x0cjP  |\xff\x4f\xff\x51", "jpeg2000"),
     Format("PDF", ".pdf", rb"(\xef\xbb\xbf)?\s*%PDF-", "pdf"),
     Format("ZIP", ".zip .cbz", rb"PK(\x03\x04|\x05\x06)", "archive"),

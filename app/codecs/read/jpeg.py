@@ -1,81 +1,84 @@
 """JPEG: luma alone where the colours are not needed, and scaled while it decodes."""
 
 import struct
-from dataclasses import replace
-from math import ceil
+from contextlib import suppress
+from functools import partial
 
-import imagecodecs
-import numpy as np
 from PIL import Image
 
-from app.codecs.read import pillow
+from app.codecs.read.chroma import LumaPage
 from app.codecs.read.colour import srgb_transform
+from app.codecs.read.jpeg_markers import Structure, read_structure
+from app.codecs.read.jpeg_pixels import decode
+from app.codecs.read.metadata import Dpi, print_grid, read_exif
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
-from app.codecs.read.pillow import describe, open_page
+from app.errors import UnsupportedImageError
 
-FRAME_MARKERS = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
-LOSSLESS_FRAME = 0xC3
-END_MARKER = b"\xff\xd9"
-
-
-# A JPEG shrinks by crude averaging while it decodes. The proper filter needs this much to work with,
-# or screentones turn into moiré.
-OVERSAMPLING = 2
+MODES = {1: "L", 3: "RGB", 4: "CMYK"}
+JFIF_UNITS_PER_INCH = {1: 1, 2: 2.54}
+MPO_ENTRIES = 0xB002
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    if _frame_header(data)[1] != 8:
-        return ImageFile(1, lambda _: read_jpeg(data, 1, max_pixels))
-    return pillow.open_file(data, max_pixels, "JPEG", read_jpeg)
+    """A photo's further pictures (MPO) are its other eye, previews or depth maps, and no document's pages."""
+    first = read_structure(data)
+    starts = [0, *_further_pictures(first)]
+
+    def page(number: int) -> Page:
+        start = starts[number - 1]
+        return _describe(data, start, read_structure(data, start) if start else first)
+
+    return ImageFile(len(starts), page, is_animation=True)
 
 
-def read_jpeg(data: bytes, page: int, max_pixels: int) -> Page:
-    marker, bit_depth, height, width = _frame_header(data)
-    if bit_depth != 8:
-        return Page(
-            (width, height),
-            lambda _: imagecodecs.jpeg8_decode(_require_end(data)),
-            bit_depth=bit_depth,
-            max_value=max_value_of(bit_depth),
-        )
-    if END_MARKER not in data[-4096:]:
-        data += bytes(8)  # some cameras omit the end marker, and the decoder reads a little ahead
-    image = open_page(data, "JPEG", page, max_pixels)
-    source = describe(image)
+def _further_pictures(jpeg: Structure) -> list[int]:
+    if any(b' hdrgm:Version="' in body for _, body in jpeg.metadata):  # a gain map is no picture
+        return []
+    for position, body in jpeg.metadata:
+        if body.startswith(b"MPF\0"):
+            index = Image.Exif()
+            with suppress(Exception):  # a malformed index leaves the first picture fine
+                index.load(body[4:])
+                order = "<" if body[4:6] == b"II" else ">"
+                offsets = struct.iter_unpack(order + "8xI4x", index[MPO_ENTRIES])
+                return [position + 4 + offset for (offset,) in offsets][1:]
+    return []
+
+
+def _describe(data: bytes, start: int, jpeg: Structure) -> Page:
+    mode = MODES.get(len(jpeg.components))
+    if not mode or jpeg.is_hierarchical or (mode == "CMYK" and jpeg.bit_depth != 8):
+        raise UnsupportedImageError("This JPEG is hierarchical, or not gray, RGB or 8-bit CMYK: export it again.")
+    orientation, exif_dpi = read_exif(b"".join(jpeg.tagged(b"Exif\0\0")))
+    profile = b"".join(part[2:] for part in sorted(jpeg.tagged(b"ICC_PROFILE\0"))) or None
+    stream = memoryview(data)[start : jpeg.end]
+
+    def load_colour(wanted: Wanted) -> Raster:
+        pixels = decode(stream, jpeg, mode, wanted.scale)
+        return Image.frombuffer(mode, pixels.shape[1::-1], pixels) if mode == "CMYK" and not wanted.bands else pixels
 
     def load(wanted: Wanted) -> Raster:
-        share = min(wanted.scale * OVERSAMPLING, 1)
-        if marker != LOSSLESS_FRAME:
-            mode = "L" if image.mode == "RGB" and not srgb_transform("RGB", source.profile) else image.mode
-            image.draft(mode, (ceil(image.width * share), ceil(image.height * share)))
-        image.decodermaxblock = len(data)
-        return _load_gray(image) if image.mode == "L" else source.load(wanted)
+        if is_luma_enough and not wanted.bands:
+            return decode(stream, jpeg, "L", wanted.scale)
+        return load_colour(wanted)
 
-    return replace(source, load=load)
-
-
-def _load_gray(image: Image.Image) -> Raster:
-    """Let Pillow decode into an array's memory, which spares a copy of the picture."""
-    pixels = np.empty(image.size[::-1], np.uint8)
-    image.im = shared = Image.fromarray(pixels).im
-    image.load()
-    return pixels if image.im is shared else image
-
-
-def _frame_header(data: bytes) -> tuple[int, int, int, int]:
-    """The first frame's marker, bit depth, height and width."""
-    position = 2
-    for _ in range(len(data) // 256 + 256):
-        position = data.index(b"\xff", position) + 1
-        if data[position] in FRAME_MARKERS:
-            return struct.unpack_from(">B2xBHH", data, position)
-        if data[position] not in (0x00, 0xFF):
-            position += 1 + int.from_bytes(data[position + 1 : position + 3])
-    raise ValueError("no frame header")
+    is_plain_colour = mode == "RGB" and jpeg.bit_depth == 8 and not jpeg.is_lossless
+    is_luma_enough = is_plain_colour and not srgb_transform(mode, profile)
+    return (partial(LumaPage, load_colour=load_colour) if is_luma_enough else Page)(
+        jpeg.size,
+        load,
+        orientation,
+        profile,
+        jpeg.bit_depth,
+        max_value_of(jpeg.bit_depth),
+        bands=len(jpeg.components),
+        grid=print_grid(_jfif_dpi(jpeg), orientation) or print_grid(exif_dpi, orientation),
+    )
 
 
-def _require_end(data: bytes) -> bytes:
-    """Unlike Pillow, imagecodecs fills a truncated JPEG with gray."""
-    if END_MARKER not in data[-4096:]:
-        raise ValueError("truncated")
-    return data
+def _jfif_dpi(jpeg: Structure) -> Dpi | None:
+    for body in jpeg.tagged(b"JFIF\0"):
+        if len(body) >= 7 and (per_inch := JFIF_UNITS_PER_INCH.get(body[2])):
+            across, down = struct.unpack_from(">HH", body, 3)
+            return across * per_inch, down * per_inch
+    return None

@@ -1,47 +1,78 @@
-"""PNG through libvips, which is quicker than Pillow and keeps 16-bit alpha and every kind of tRNS.
+"""PNG, still or animated."""
 
-imagecodecs would do the same, but leaks the whole picture whenever a file is damaged.
-"""
-
-from dataclasses import replace
+import struct
+from functools import partial
 
 import numpy as np
-import pyvips
+from PIL import Image
 
-from app.codecs.read import pillow
-from app.codecs.read.page import ImageFile, Page, max_value_of
-from app.codecs.read.pillow import describe, open_page
-from app.imaging.picture import strips
-from app.jit import Array
-
-pyvips.cache_set_max(0)  # it would keep uploads
-
-BIT_DEPTH_OFFSET = 24
-EXIF_REACH = 2**17
+from app.codecs.read.damage import damaged
+from app.codecs.read.metadata import INCHES_PER_METRE, print_grid, read_exif
+from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
+from app.codecs.read.pillow import Frames, raster_of
+from app.codecs.read.png_chunks import (
+    CHANNELS,
+    END,
+    GRAY_ALPHA,
+    PALETTE,
+    SIGNATURE,
+    Chunks,
+    chunk,
+    inflated,
+    read_chunks,
+)
+from app.codecs.read.png_pixels import stored_samples
+from app.codecs.read.transfer import with_transfer
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    return pillow.open_file(data, max_pixels, "PNG", read_png)
+    png = read_chunks(data)
+    header, facts = png.header, png.facts
+    orientation = read_exif(facts.get(b"eXIf"))[0]
+    profile = inflated(facts.get(b"iCCP", b"").partition(b"\0")[2][1:]) or None
+    across, down, in_metres = struct.unpack(">IIB", facts.get(b"pHYs", b"").ljust(9, b"\0")[:9])
+    grid = print_grid((across / INCHES_PER_METRE, down / INCHES_PER_METRE), orientation) if in_metres else None
+    primaries, curve = facts.get(b"cICP", b"").ljust(2, b"\0")[:2]
+    bands = 3 if header.colour_type == PALETTE else CHANNELS[header.colour_type]
+    pages = _count_frames(png)
+    frames = Frames(_animation(png) if pages > 1 else b"", "PNG", max_pixels)
+
+    def page(number: int) -> Page:
+        load = partial(_load, png) if number == 1 else partial(frames.load, number)
+        depth = 16 if header.depth == 16 and (number == 1 or bands == 1) else 8
+        size = header.width, header.height
+        stored = Page(size, load, orientation, profile, depth, max_value_of(depth), bands=bands, grid=grid)
+        return with_transfer(stored, curve, primaries)
+
+    return ImageFile(pages, page, is_animation=True)
 
 
-def read_png(data: bytes, page: int, max_pixels: int) -> Page:
-    image = open_page(data, "PNG", page, max_pixels)
-    # Some writers put the EXIF after the pixels, where Pillow finds it only by decoding them.
-    _, found, exif = data[-EXIF_REACH:].rpartition(b"eXIf")
-    if found:
-        image.info.setdefault("exif", exif)
-    source = describe(image)
-    if page > 1 or image.mode == "P":  # libvips knows no animation, and would expand the palette
-        return source
-    depth = max(data[BIT_DEPTH_OFFSET], 8)
-    return replace(source, load=lambda _: _load(data), bit_depth=depth, max_value=max_value_of(depth))
+def _count_frames(png: Chunks) -> int:
+    """The still picture counts as the first, whether or not it is part of the animation."""
+    kinds = [kind for kind, _ in png.pixels]
+    if b"IDAT" not in kinds:
+        raise damaged("it ends before its pixels")
+    return 1 + kinds[kinds.index(b"IDAT") :].count(b"fcTL") if b"acTL" in png.facts else 1
 
 
-def _load(data: bytes) -> Array:
-    image = pyvips.Image.pngload_buffer(data, access="sequential", fail_on="error", unlimited=True)
-    width, region = image.width, pyvips.Region.new(image)  # a region decodes on this thread
-    samples = np.empty((image.height, width, image.bands), np.uint16 if image.format == "ushort" else np.uint8)
-    for strip in strips(len(samples)):
-        rows = region.fetch(0, strip.start, width, strip.stop - strip.start)
-        samples[strip] = np.frombuffer(rows, samples.dtype).reshape(samples[strip].shape)
+def _animation(png: Chunks) -> bytes:
+    facts = (chunk(kind, png.facts[kind]) for kind in (b"IHDR", b"acTL", b"PLTE", b"tRNS") if kind in png.facts)
+    return b"".join([SIGNATURE, *facts, *(whole for _, whole in png.pixels), END])
+
+
+def _load(png: Chunks, wanted: Wanted) -> Raster:
+    header, clear = png.header, png.facts.get(b"tRNS")
+    samples = stored_samples(header, png.of_kind(b"IDAT"))
+    if header.colour_type == PALETTE:
+        image = Image.fromarray(samples[..., 0])
+        image.putpalette(png.facts[b"PLTE"][:768])
+        if clear:
+            image.info["transparency"] = clear[:256]
+        return raster_of(image, wanted)
+    if clear and header.colour_type < GRAY_ALPHA and len(clear) == 2 * samples.shape[2]:
+        top = samples.dtype.type(2**header.depth - 1)
+        is_opaque = (samples != np.frombuffer(clear, ">u2") & top).any(axis=2)
+        samples = np.dstack([samples, is_opaque * top])
+    if header.depth < 8:
+        samples *= 255 // (2**header.depth - 1)
     return samples

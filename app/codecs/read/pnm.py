@@ -1,40 +1,44 @@
 """PNM in its own values: Pillow stretches an unusual maximum, one pixel at a time."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
-from app.codecs.read import pillow
+from app.codecs.read.damage import blaming_the_file, damaged
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted
-from app.codecs.read.pillow import describe, open_page
+from app.codecs.read.pillow import describe, open_image, raster_of
 
-TEXT_KINDS, BINARY_KINDS = (b"P2", b"P3"), (b"P5", b"P6")
+BANDS = {b"P2": 1, b"P3": 3, b"P5": 1, b"P6": 3}
+TEXT_KINDS = b"P2", b"P3"
+COMMENT = rb"#[^\r\n]*+"
+HEADER = re.compile(rb"P." + (rb"(?:\s|%s)++(\d{1,12})" % COMMENT) * 3 + rb"(?:%s)?\s" % COMMENT)
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    return pillow.open_file(data, max_pixels, "PPM", read_pnm)
+    if data[:2] in BANDS:
+        page = _with_maximum(data)
+    else:  # bits or floats
+        page = describe(open_image(data, "PPM"), lambda wanted: raster_of(open_image(data, "PPM"), wanted))
+    return ImageFile(1, lambda _: page)
 
 
-def read_pnm(data: bytes, page: int, max_pixels: int) -> Page:
-    image = open_page(data, "PPM", page, max_pixels)
-    source = describe(image)
-    if not data.startswith(TEXT_KINDS + BINARY_KINDS):
-        return source
-    offset = image.tile[0].offset
-    max_value = int(_without_comments(data[:offset]).split()[3])
-    shape = image.height, image.width, len(image.getbands())
-    count = shape[0] * shape[1] * shape[2]
+def _with_maximum(data: bytes) -> Page:
+    header = HEADER.match(data)
+    if not header or not 0 < int(header[3]) < 65_536:
+        raise damaged("its header is malformed")
+    width, height, max_value = map(int, header.groups())
+    bands, offset = BANDS[data[:2]], header.end()
+    count = height * width * bands
 
     def load(_: Wanted) -> Raster:
-        if data.startswith(TEXT_KINDS):
-            samples = np.fromstring(_without_comments(data[offset:]), np.uint16, sep=" ")[:count]
-        else:
-            samples = np.frombuffer(data, ">u2" if max_value > 255 else "u1", count, offset)
-        return samples.clip(max=max_value).astype(np.min_scalar_type(max_value), copy=False).reshape(shape)
+        with blaming_the_file():
+            if data.startswith(TEXT_KINDS):
+                samples = np.fromstring(re.sub(COMMENT, b"", data[offset:]), np.uint16, sep=" ")[:count]
+            else:
+                samples = np.frombuffer(data, ">u2" if max_value > 255 else "u1", count, offset)
+        if len(samples) < count:
+            raise damaged("its data ends before the last row")
+        samples = samples.clip(max=max_value).astype(np.min_scalar_type(max_value), copy=False)
+        return samples.reshape(height, width, bands)
 
-    return replace(source, load=load, bit_depth=max_value.bit_length(), max_value=max_value)
-
-
-def _without_comments(text: bytes) -> bytes:
-    return re.sub(rb"#[^\r\n]*", b"", text)
+    return Page((width, height), load, bit_depth=max_value.bit_length(), max_value=max_value, bands=bands)

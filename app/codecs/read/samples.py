@@ -7,7 +7,7 @@ from PIL import Image
 
 from app.codecs.read.colour import srgb_converter, srgb_transform
 from app.codecs.read.page import Page, Raster
-from app.imaging.picture import rescale
+from app.imaging.picture import rescale, strips
 from app.jit import Array
 
 # From a strip of rows to its samples, as rows × columns × channels: gray or RGB, then any alpha.
@@ -52,3 +52,11 @@ def stored_strips(raster: Raster, page: Page) -> Strips:
         np.nan_to_num(raster, copy=False, posinf=0, neginf=0)
     white = page.max_value or max(float(raster[..., :3].max()), 1)  # float colour runs from 0 to 1, or beyond
     return lambda strip: rescale(raster[strip], 0, white)
+
+
+def unpremultiply(samples: Array, max_value: int | None) -> None:
+    """In place: divide colours that were stored multiplied by their alpha, which is the last channel."""
+    for strip in strips(len(samples)):
+        colours, alpha = samples[strip, :, :-1], samples[strip, :, -1:]
+        shares = np.divide(colours, alpha, out=np.zeros(colours.shape), where=alpha > 0)
+        colours[:] = np.minimum(shares, 1) * max_value + 0.5 if max_value else shares

@@ -1,0 +1,74 @@
+"""JPEG XL. Of an animation, only the first frame is read."""
+
+from contextlib import suppress
+
+import imagecodecs
+import numpy as np
+
+from app.codecs.read import jpeg
+from app.codecs.read.boxes import box, boxes
+from app.codecs.read.damage import blaming_the_file
+from app.codecs.read.jpegxl_header import ALPHA, BLACK, Header, read_header
+from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
+from app.codecs.read.samples import unpremultiply
+from app.codecs.read.transfer import with_transfer
+from app.errors import DamagedImageError, TooLargeError, UnsupportedImageError
+from app.imaging.picture import check_size
+
+BARE_SIGNATURE = b"\xff\x0a"
+HEADER_REACH = 2**16
+BYTES_PER_SAMPLE = 12  # what the decoder may take, by measurement
+SRGB_GAMMAS = 2.1, 2.3  # a gamma between these is meant as sRGB
+
+
+def open_file(data: bytes, max_pixels: int) -> ImageFile:
+    header = read_header(_start_of_codestream(data))
+    check_size(header.size, max_pixels)
+    if box(memoryview(data), b"jbrd"):  # a repacked JPEG: as one, it has its colour profile and decodes sooner
+        with suppress(DamagedImageError):  # as it is if its metadata was edited since
+            with blaming_the_file():
+                original = imagecodecs.jpegxl_decode_jpeg(data, numthreads=1)
+            return jpeg.open_file(bytes(original), max_pixels)
+    if BLACK in header.extra_channels:
+        raise UnsupportedImageError("This JPEG XL is in CMYK: export it as RGB.")
+    page = _describe(data, header, max_pixels)
+    return ImageFile(1, lambda _: page)
+
+
+def _start_of_codestream(data: bytes) -> bytes:
+    if data.startswith(BARE_SIGNATURE):
+        return data[:HEADER_REACH]
+    start = b""
+    for kind, body in boxes(memoryview(data)):
+        if kind in (b"jxlc", b"jxlp") and len(start) < HEADER_REACH:
+            start += body[4 if kind == b"jxlp" else 0 :][:HEADER_REACH]  # a part starts with its number
+    return start
+
+
+def _describe(data: bytes, header: Header, max_pixels: int) -> Page:
+    colours, has_alpha = 1 if header.is_gray else 3, ALPHA in header.extra_channels
+    max_value = max_value_of(header.bit_depth, not header.is_float)
+    pixels, channels = header.size[0] * header.size[1], colours + len(header.extra_channels)
+    if channels * pixels > 4 * max_pixels:
+        raise TooLargeError(f"This JPEG XL's samples pass {4 * max_pixels:,}: send fewer channels.")
+
+    def load(_: Wanted) -> Raster:
+        with blaming_the_file():
+            samples = imagecodecs.jpegxl_decode(data, 0, keeporientation=True)
+        if header.is_gray and header.extra_channels and not has_alpha:  # these come as planes
+            samples = samples[0]
+        if header.is_premultiplied:
+            unpremultiply(samples, max_value)
+        return np.atleast_3d(samples)
+
+    page = Page(
+        header.size,
+        load,
+        header.orientation,
+        bit_depth=header.bit_depth,
+        max_value=max_value,
+        bands=colours + has_alpha,
+        extra_memory=BYTES_PER_SAMPLE * channels * pixels,
+    )
+    is_srgb = header.gamma and SRGB_GAMMAS[0] < header.gamma < SRGB_GAMMAS[1]
+    return with_transfer(page, header.curve, header.primaries, None if is_srgb else header.gamma)
