@@ -61,7 +61,7 @@ def _flood(inputs):
     ) or inputs.jpeg(12, 100)
     for retry in (False, True):
         with Server() as server, closing(server.connect()) as health:
-            idle, cpu, waits, done = server.memory(), server.cpu(), [], threading.Event()
+            cpu, waits, done = server.cpu(), [], threading.Event()
 
             def watch(health=health, waits=waits, done=done):
                 while not done.wait(0.02):
@@ -70,10 +70,11 @@ def _flood(inputs):
                     waits.append(time.perf_counter() - start)
 
             (watcher := threading.Thread(target=watch, daemon=True)).start()
-            statuses, _, total = _drive(server, [("render?n=16", *as_form(jpeg))] * 200, 90, retry)
+            with server.watching_memory() as growth:
+                statuses, _, total = _drive(server, [("render?n=16", *as_form(jpeg))] * 200, 90, retry)
             done.set()
             watcher.join()
-            over_idle = (server.memory("VmHWM") - idle) / MIB
+            over_idle = growth[0] / MIB
             yield (
                 f"200 uploads of {len(jpeg) / 1e6:.1f} MB from 90 clients{', which retry' * retry}",
                 f"{_tally(statuses)}; {(server.cpu() - cpu) / total:.1f} cores busy; "
@@ -107,7 +108,7 @@ def _soak(inputs):
         for _ in range(4):
             statuses += _drive(server, mix * 500, 8)[0]
             time.sleep(0.2)
-            files = len(list(Path(f"/proc/{server.process.pid}/fd").iterdir()))
+            files = sum(process.num_fds() for process in server.processes())
             readings.append((round(server.memory() / MIB), files, len(list(Path(folder).iterdir()))))
     memory, files, temporary = (", ".join(map(str, series)) for series in zip(*readings, strict=True))
     yield (

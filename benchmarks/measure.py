@@ -5,12 +5,14 @@ import resource
 import socket
 import subprocess
 import sys
+import threading
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from http.client import HTTPConnection
 from io import BytesIO
 from pathlib import Path
 
+import psutil
 from PIL import Image
 
 FEWTONE = str(Path(sys.executable).with_name("fewtone"))
@@ -88,16 +90,50 @@ class Server:
         return answer
 
     def cpu_ms(self, target, body, headers=None, runs=25):
-        """The server's CPU time, on all its threads, for a whole request."""
+        """The CPU time of all the server's processes for a whole request."""
         return best_ms(lambda: self.post(target, body, headers), self.cpu, runs)
 
     def cpu(self):
         time.sleep(0.002)  # the log line and the freeing come after the answer
-        return time.clock_gettime(~self.process.pid << 3 | 2)  # Linux's id for another process's CPU clock
+        return sum(self._each(_cpu_seconds))
 
-    def memory(self, field="VmRSS"):
-        lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
-        return next(int(line.split()[1]) * 1024 for line in lines if line.startswith(field))
+    def memory(self):
+        """The bytes that all the server's processes hold, with the pages that they share counted once."""
+        return sum(self._each(lambda process: process.memory_full_info().pss))
+
+    @contextmanager
+    def watching_memory(self):
+        """Yields a list whose one item is the most that the processes have grown together, looked at every 2 ms."""
+        growth, done, idle = [0], threading.Event(), {}
+
+        def grown(process):
+            memory = process.memory_info()
+            # A new worker starts as a copy of its parent, and shares those pages.
+            return max(memory.rss - memory.shared - idle.get(process.pid, idle.get(process.ppid(), 0)), 0)
+
+        def watch():
+            while not done.wait(0.002):
+                growth[0] = max(growth[0], sum(self._each(grown)))
+
+        for process in self.processes():
+            idle[process.pid] = (memory := process.memory_info()).rss - memory.shared
+        (watcher := threading.Thread(target=watch, daemon=True)).start()
+        try:
+            yield growth
+        finally:
+            done.set()
+            watcher.join()
+
+    def processes(self):
+        """The server, its fork server and its workers."""
+        found = [self.process.pid]
+        for pid in found:
+            with suppress(OSError):  # quicker than psutil, which reads every process on the machine
+                found += map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split())
+        return list(_surviving(psutil.Process, found))
+
+    def _each(self, measure):
+        return _surviving(measure, self.processes())
 
     def _is_healthy(self):
         try:
@@ -105,6 +141,19 @@ class Server:
                 return exchange(connection, "GET", "/healthz")[0] == 200
         except ConnectionError:
             return False
+
+
+def _surviving(function, processes):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess, OSError):
+            yield function(process)
+
+
+def _cpu_seconds(process):
+    """Its own time, exactly, and that of the workers that it has seen end, in ticks of 10 ms."""
+    times = process.cpu_times()
+    own = time.clock_gettime(~process.pid << 3 | 2)  # Linux's id for another process's CPU clock
+    return own + times.children_user + times.children_system
 
 
 def exchange(connection, method, path, body=None, headers=None):

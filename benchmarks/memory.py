@@ -30,9 +30,10 @@ def _cases(inputs):
 
 def _row(name, target, data, megapixels):
     with Server() as server:
-        idle, cpu = server.memory(), server.cpu()
-        server.post(target, data)
-        seconds, peak = server.cpu() - cpu, server.memory("VmHWM") - idle
+        cpu = server.cpu()
+        with server.watching_memory() as growth:
+            server.post(target, data)
+        seconds, peak = server.cpu() - cpu, growth[0]
     return (
         f"{name}, `{target}`",
         str(megapixels),
