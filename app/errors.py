@@ -32,6 +32,10 @@ class WorkerCrashedError(FewtoneError):
     cause = "the worker process died"
 
 
+class SettingError(FewtoneError):
+    """It stops the start, so no client sees it."""
+
+
 class MalformedBodyError(FewtoneError):
     status, code, title = 400, "malformed_body", "Malformed body"
 
@@ -42,6 +46,10 @@ class NoImageError(FewtoneError):
 
 class UnauthorizedError(FewtoneError):
     status, code, title = 401, "unauthorized", "Missing or wrong API key"
+
+
+class NotFoundError(FewtoneError):
+    status, code, title = 404, "not_found", "Not Found"
 
 
 class UploadTimeoutError(FewtoneError):
@@ -78,6 +86,14 @@ class DoesNotFitError(FewtoneError):
 
 class ClientLeftError(FewtoneError):
     status, code, title = 499, "client_left", "The client left"  # seen only in the log and the metrics
+
+
+class OriginError(FewtoneError):
+    status, code, title = 502, "origin_failed", "The origin failed"
+
+
+class OriginTimeoutError(FewtoneError):
+    status, code, title = 504, "origin_timeout", "The origin is too slow"
 
 
 class BusyError(FewtoneError):

@@ -1,17 +1,18 @@
 """The ASGI application: `uvicorn app.main:app`."""
 
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import aclosing, asynccontextmanager
 
 from fastapi import FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from app import __version__, log
-from app.api import routes, service
+from app.api import by_url, routes, service
 from app.api.auth import guards
 from app.api.observe import Observed
 from app.api.problems import LastResort, Problem, answer_with_problems
+from app.api.renditions import Renditions
 from app.api.schemas import REPORT_HEADERS
 from app.api.transfer import BoundedTransfers
 from app.api.work import Work
@@ -21,10 +22,11 @@ from app.settings import Settings
 def create_app(settings: Settings, fork: bool = False) -> FastAPI:
     """The service. With `fork`, its workers are forks of this process, which spares tests the imports."""
     work = Work(settings, fork)
+    renditions = Renditions(settings, work)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        async with work.pool:
+        async with work.pool, aclosing(renditions):
             yield
 
     app = FastAPIOffline(
@@ -36,8 +38,9 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},  # or /docs would call another host
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.work = work
-    app.include_router(routes.router, dependencies=guards(settings.api_keys))
+    app.state.work, app.state.renditions = work, renditions
+    app.include_router(routes.router, dependencies=guards(settings))
+    app.include_router(by_url.router, dependencies=guards(settings))
     app.include_router(service.router)
     app.mount("/static", service.Assets(directory=service.STATIC))
     answer_with_problems(app)
@@ -50,9 +53,9 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "X-Request-ID"],
-            expose_headers=[*REPORT_HEADERS, "Retry-After", "Server-Timing", "X-Request-ID"],
+            allow_methods=["GET", "HEAD", "POST"],
+            allow_headers=["Authorization", "If-None-Match", "X-Request-ID"],
+            expose_headers=[*REPORT_HEADERS, "Content-Disposition", "Retry-After", "Server-Timing", "X-Request-ID"],
         )
     app.add_middleware(Observed)
     return app

@@ -8,6 +8,7 @@ import uvicorn
 
 from app.cpus import usable_cpus
 from app.settings import Settings
+from app.sources.setting import parse_sources
 
 # uvicorn sets up the log in each of its processes, before it loads the application.
 LOG = {
@@ -20,6 +21,7 @@ LOG = {
 
 def serve(host: str, port: int, processes: int, settings: Settings) -> None:
     """Run the service until it is told to stop. Each of its `processes` has a pool of workers."""
+    parse_sources(settings.sources)  # so that a bad one is told once, before any process starts
     with ExitStack() as stack:
         if processes > 1:
             os.environ["FEWTONE_THREADS"] = str(settings.threads or max(usable_cpus() // processes, 1))

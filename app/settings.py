@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, PositiveFloat, PositiveInt
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 MIB = 2**20
@@ -38,6 +38,10 @@ class Settings(BaseSettings):
     api_keys: CommaSeparated = Field(default=(), repr=False)
     signing_keys: Annotated[CommaSeparated, AfterValidator(_long_enough)] = Field(default=(), repr=False)
     cors_origins: CommaSeparated = ()
+    sources: str = Field(default="", repr=False)  # only the service needs them: see sources/setting.py
+    cache_bytes: NonNegativeInt = 64 * MIB
+    source_max_age: NonNegativeInt = 0
+    fetch_seconds: PositiveFloat | None = None  # by default, `stall_seconds`
 
     @property
     def work_bytes(self) -> int:

@@ -58,6 +58,10 @@ def make(kind: Kind, options: Options, max_pixels: int, image: bytes, mask: byte
     return answer
 
 
+def etag_of(body: bytes) -> str:
+    return f'"{sha256(body).hexdigest()[:32]}"'
+
+
 def _report_with_picture(rendition: Rendition) -> Answer:
     """`schemas.Quantized`. Base64 needs no escaping, and a serialiser would copy it three times."""
     report = rendition.report.model_dump_json().removesuffix("}")
@@ -68,7 +72,7 @@ def _report_with_picture(rendition: Rendition) -> Answer:
 def _picture(rendition: Rendition) -> Answer:
     report = rendition.report
     headers = {
-        "ETag": f'"{sha256(rendition.data).hexdigest()[:32]}"',
+        "ETag": etag_of(rendition.data),
         "Fewtone-N": str(report.n),
         "Fewtone-PSNR": "inf" if report.psnr is None else str(report.psnr),
         "Fewtone-Width": str(report.width),

@@ -27,6 +27,13 @@ QUEUED = _gauge("fewtone_queue_requests", "Requests that wait for a worker or fo
 QUEUE_BYTES = _gauge("fewtone_queue_bytes", "Bytes of uploads and answers held in memory.")
 WORKING = _gauge("fewtone_working_requests", "Requests that are being worked on.")
 PIXELS_IN_FLIGHT = _gauge("fewtone_working_pixels", "Pixels of the requests that are being worked on.")
+CACHE_REQUESTS = Counter(
+    "fewtone_cache_requests", "Answers for pictures by URL; a miss took a job.", ["result"], registry=REGISTRY
+)
+CACHE_BYTES = _gauge("fewtone_cache_bytes", "Bytes in the cache of renditions.")
+ORIGIN_SECONDS = Histogram(
+    "fewtone_origin_seconds", "Time of each request to an origin.", ["source"], registry=REGISTRY, buckets=SECONDS
+)
 
 
 def exposition() -> bytes:

@@ -28,6 +28,7 @@ CHECKS = [
     response_schema_conformance,
 ]
 UPLOADS = ["/v1/quantize", "/v1/render", "/v1/analyze", "/v1/compare"]
+BY_URL = [f"{route}/{rest}" for route in UPLOADS for rest in ("{source}", "{source}/{path}")]
 OTHERS = ["/v1/devices", "/healthz", "/metrics"]
 KEY = "key"
 MAX_PIXELS = 500_000  # so that a large generated size gets a quick 413
@@ -76,7 +77,7 @@ def check(case, key=KEY):
 
 
 def test_every_path_is_covered(schema):
-    assert sorted(schema) == sorted(UPLOADS + OTHERS)
+    assert sorted(schema) == sorted(UPLOADS + BY_URL + OTHERS)
 
 
 @pytest.mark.parametrize("path", OTHERS)
