@@ -1,4 +1,4 @@
-"""Counting pixels by value, and looking them up in a table."""
+"""Counting pixels by value, looking them up in a table, and adding up their errors."""
 
 import numpy as np
 
@@ -53,3 +53,12 @@ def look_up(pixels: Array, table: Array) -> Array:
         for x in range(pixels.shape[1]):
             found[y, x] = table[pixels[y, x]]
     return found
+
+
+@kernel(f"({reads('uint8', 1)}, {reads('uint8', 1)}, int64[::1])")
+def squared_error(grays: Array, classes: Array, levels: Array) -> int:
+    """The sum of `(grays - levels[classes]) ** 2`."""
+    total = 0
+    for index in range(len(grays)):
+        total += (grays[index] - levels[classes[index]]) ** 2
+    return total

@@ -7,12 +7,11 @@ from math import sqrt
 import numpy as np
 
 from app.imaging.classes import ClassMap
-from app.imaging.count import look_up
+from app.imaging.count import look_up, squared_error
 from app.imaging.dither.methods import ditherer
 from app.imaging.picture import Picture, present
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
-from app.jit import Array, kernel, reads
 from app.pipeline.fit import Fit
 
 
@@ -48,15 +47,7 @@ def _rmse(picture: Picture, class_map: ClassMap, levels: list[float], scale: Sca
     total = max(sum(class_map.counts), 1)
     if not picture.is_deep:
         table = np.array(levels, np.int64)
-        return sqrt(sum(_squared_error(grays.ravel(), classes.ravel(), table) for grays, classes in pairs) / total)
+        return sqrt(sum(squared_error(grays.ravel(), classes.ravel(), table) for grays, classes in pairs) / total)
     unit = max(scale.high, levels[-1]) - min(scale.low, levels[0])  # in which no square overflows
     errors = ((values - np.array(levels, float)[classes]) / unit for values, classes in pairs)
     return unit * sqrt(sum(np.square(error).sum() for error in errors) / total)
-
-
-@kernel(f"({reads('uint8', 1)}, {reads('uint8', 1)}, int64[::1])")
-def _squared_error(grays: Array, classes: Array, levels: Array) -> int:
-    total = 0
-    for index in range(len(grays)):
-        total += (grays[index] - levels[classes[index]]) ** 2
-    return total

@@ -4,12 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from app.imaging.dither.auto import auto
+from app.imaging.dither.compact import compact
 from app.imaging.dither.diffusion import atkinson, floyd_steinberg
 from app.imaging.dither.ordered import ordered
 from app.jit import Array
 
 # Each takes the grays, the levels and a strength, and gives the classes.
-DITHERS = {"diffusion": floyd_steinberg, "atkinson": atkinson, "ordered": ordered, "compact": ordered}
+DITHERS = {"diffusion": floyd_steinberg, "atkinson": atkinson, "ordered": ordered, "compact": compact}
 
 
 def ditherer(
