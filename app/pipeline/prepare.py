@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
+from app.imaging.geometry.focus import find_focus
 from app.imaging.geometry.layout import Layout
 from app.imaging.geometry.resize import resize
 from app.imaging.geometry.smooth import blur, sharpen
@@ -39,7 +40,7 @@ def _clean(picture: Picture, options: Options, scale: Scale) -> Picture:
 def _frame(picture: Picture, options: Options, scale: Scale) -> Picture:
     layout = layout_for(picture.shown_size or picture.size, options)
     if options.focus == "auto":
-        centre = 0.5, 0.5
+        centre = find_focus((Scale() if options.document else scale).shown(picture.pixels), layout.kept)
     else:
         centre = layout.before_turning(options.focus)
     return turn(resize(picture, layout.size, layout.kept, centre), layout.degrees)
