@@ -1,0 +1,42 @@
+import numpy as np
+import pytest
+from scipy import ndimage
+
+from app.imaging.components import Blobs
+from app.imaging.windows import highest, lowest, smoothed
+
+SHAPES = [(1, 1), (1, 40), (40, 1), (37, 150)]
+
+
+def noise(shape):
+    return np.random.default_rng(0).integers(0, 256, shape, np.uint8)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("below", [0, 40, 100, 180, 256])
+def test_blobs_agree_with_scipy(shape, below):
+    gray = noise(shape)
+    labels, number = ndimage.label(gray < below, np.ones((3, 3)))
+    parts = [gray[labels == label] for label in range(1, number + 1)]
+    blobs = Blobs(gray < below)
+    assert blobs.area.tolist() == [len(part) for part in parts]
+    assert blobs.mean(gray) == pytest.approx([part.mean() for part in parts])
+    assert blobs.highest(gray).tolist() == [part.max() for part in parts]
+    assert blobs.boxes().tolist() == [[x.start, y.start, x.stop, y.stop] for y, x in ndimage.find_objects(labels)]
+    assert np.array_equal(blobs.mask_of(np.arange(number) % 2 == 0), labels % 2 == 1)
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize(("across", "down"), [(0, 0), (1, 1), (6, 0), (3, 50)])
+def test_windows_agree_with_scipy(shape, across, down):
+    size = 2 * down + 1, 2 * across + 1
+    for values in (noise(shape), noise(shape) < 10, noise(shape) > 10):
+        assert np.array_equal(highest(values, across, down), ndimage.maximum_filter(values, size, mode="nearest"))
+        assert np.array_equal(lowest(values, across, down), ndimage.minimum_filter(values, size, mode="nearest"))
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_smoothing_agrees_with_scipy(shape):
+    weights = np.outer([1, 0, 2, 0, 1], [1, 0, 2, 0, 1]) / 16
+    expected = ndimage.convolve(noise(shape).astype(float), weights, mode="nearest")
+    assert np.abs(smoothed(noise(shape), 2) - expected).max() <= 0.5
