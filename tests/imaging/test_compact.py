@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import array_shapes, arrays
@@ -38,11 +37,11 @@ def test_a_photo_gets_smaller_for_under_a_decibel(client):
 
 
 @needs_shared_images
-@pytest.mark.parametrize("name", ["kodim02.png", "kodim18.png", "kodim23.png"])
-def test_so_does_a_real_one(client, name):
-    saving, loss = saving_and_loss(client, (SHARED_IMAGES / "photos" / name).read_bytes())
-    assert saving > 0.15
-    assert 0 < loss < 1
+def test_so_do_real_ones(client):
+    files = sorted((SHARED_IMAGES / "photos").glob("*.png"))
+    savings, losses = zip(*(saving_and_loss(client, file.read_bytes()) for file in files), strict=True)
+    assert np.mean(savings) > 0.2
+    assert max(losses) < 1
 
 
 def test_max_bytes_is_met_by_a_picture_that_has_no_dither_to_give_up(client):

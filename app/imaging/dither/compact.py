@@ -53,7 +53,7 @@ def _at_price(gray: Array, levels: Array, price: float) -> Array:
 
 
 def _bits(change: Array) -> Array:
-    return CHANGE_BITS.take(np.abs(change), mode="clip")
+    return CHANGE_BITS[np.minimum(np.abs(change), FAR - 1)]
 
 
 def _from_below() -> Array:
