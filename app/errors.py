@@ -36,6 +36,10 @@ class SettingError(FewtoneError):
     """It stops the start, so no client sees it."""
 
 
+class BadRequestError(FewtoneError):
+    status, code, title = 400, "bad_request", "Bad request"
+
+
 class MalformedBodyError(FewtoneError):
     status, code, title = 400, "malformed_body", "Malformed body"
 

@@ -30,3 +30,5 @@ def capture_libraries() -> None:
     logging.basicConfig(handlers=[JsonHandler()])
     server = logging.getLogger("uvicorn")
     server.handlers, server.propagate = [], True
+    logging.getLogger("uvicorn.access").handlers = []  # we log each request, and without its query
+    logging.getLogger("uvicorn.access").propagate = False

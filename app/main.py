@@ -8,7 +8,7 @@ from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
 from app import __version__, log
-from app.api import by_url, routes, service
+from app.api import by_url, connection, routes, service
 from app.api.auth import guards
 from app.api.observe import Observed
 from app.api.problems import LastResort, Problem, answer_with_problems
@@ -62,4 +62,5 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
 
 
 log.capture_libraries()
+connection.make_default()
 app = create_app(Settings())

@@ -33,8 +33,8 @@ def serve(host: str, port: int, processes: int, settings: Settings) -> None:
             workers=processes,
             log_config=LOG,
             log_level="info",
-            access_log=False,
             server_header=False,
+            http="app.api.connection:Connection",
             ws="none",
             timeout_keep_alive=75,  # longer than a proxy's, which would otherwise reuse a closing connection
             timeout_graceful_shutdown=settings.shutdown_seconds,

@@ -1,23 +1,15 @@
-import os
-import subprocess
-import sys
-import time
-from dataclasses import dataclass
-from pathlib import Path
+from contextlib import ExitStack
 
-import httpx2
 import pytest
 from fastapi.testclient import TestClient
 from hypothesis import settings
 
 from app.main import create_app
-from app.settings import Settings
-from tests.support import free_port
+from app.settings import MIB, Settings
+from tests.servers import FEWTONE, KEY, UVICORN, running
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-
-FEWTONE = str(Path(sys.executable).with_name("fewtone"))
 
 
 @pytest.fixture(scope="session")
@@ -26,40 +18,42 @@ def client():
         yield client
 
 
-@dataclass
-class Server:
-    process: subprocess.Popen
-    port: int
-    log: Path
-
-    @property
-    def url(self):
-        return f"http://127.0.0.1:{self.port}"
-
-
 @pytest.fixture(scope="module")
 def serve(tmp_path_factory):
     """Starts real servers on loopback: serve("--workers", "2", FEWTONE_API_KEYS="key")."""
-    servers = []
+    with ExitStack() as servers:
 
-    def start(*arguments, **environment):
-        port = free_port()
-        log = tmp_path_factory.mktemp("server") / "log"
-        with log.open("wb") as output:
-            command = [FEWTONE, "serve", "--port", str(port), *arguments]
-            process = subprocess.Popen(command, env=os.environ | environment, stdout=output, stderr=output)
-        servers.append(server := Server(process, port, log))
-        for _ in range(1200):
-            assert process.poll() is None, log.read_text()
-            try:
-                httpx2.get(f"{server.url}/healthz")
-                return server
-            except httpx2.TransportError:
-                time.sleep(0.1)
-        raise AssertionError("the server did not start")
+        def start(*arguments, **environment):
+            log = tmp_path_factory.mktemp("server") / "log"
+            return servers.enter_context(running([FEWTONE, "serve", *arguments], log, **environment))
 
-    yield start
-    for server in servers:
-        server.process.terminate()
-    for server in servers:
-        server.process.wait(60)
+        yield start
+
+
+@pytest.fixture(scope="session")
+def small(tmp_path_factory):
+    """`fewtone serve` with one worker and little memory."""
+    with running(
+        [FEWTONE, "serve"],
+        tmp_path_factory.mktemp("small") / "log",
+        FEWTONE_THREADS="1",
+        FEWTONE_MAX_UPLOAD_BYTES=str(4 * MIB),
+        FEWTONE_MAX_QUEUE_BYTES=str(6 * MIB),
+        FEWTONE_MAX_WORK_BYTES=str(128 * MIB),
+    ) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def strict(tmp_path_factory):
+    """`uvicorn app.main:app` with one worker, keys, CORS and little patience."""
+    with running(
+        UVICORN,
+        tmp_path_factory.mktemp("strict") / "log",
+        FEWTONE_THREADS="1",
+        FEWTONE_API_KEYS=f"{KEY}, second-secret",
+        FEWTONE_CORS_ORIGINS="https://app.example",
+        FEWTONE_STALL_SECONDS="0.3",
+        FEWTONE_WORK_SECONDS="1.5",
+    ) as server:
+        yield server

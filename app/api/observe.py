@@ -11,6 +11,10 @@ from app import log
 from app.api.metrics import REQUEST_SECONDS, REQUESTS, STAGE_SECONDS
 
 
+def new_request_id() -> str:
+    return token_hex(8)
+
+
 class Observed:
     """Routes add their stages to `request.state.seconds`, and more for the line of log to `request.state.log`."""
 
@@ -21,7 +25,7 @@ class Observed:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         offered = Headers(scope=scope).get("x-request-id", "")
-        request_id = offered if re.fullmatch(r"[\w.-]{1,64}", offered, re.ASCII) else token_hex(8)
+        request_id = offered if re.fullmatch(r"[\w.-]{1,64}", offered, re.ASCII) else new_request_id()
         seconds: dict[str, float] = {}
         scope.setdefault("state", {}).update(seconds=seconds, log={})
         start, status = perf_counter(), 500

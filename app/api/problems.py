@@ -3,6 +3,7 @@
 from asyncio import CancelledError
 from http import HTTPStatus
 from traceback import clear_frames
+from typing import Self
 
 from fastapi import FastAPI, Request, Response
 from pydantic import BaseModel, Field
@@ -21,6 +22,10 @@ class Problem(BaseModel):
     title: str
     detail: str = Field(description="What to change.")
     code: str = Field(description="Stable, for programs.")
+
+    @classmethod
+    def of(cls, error: FewtoneError) -> Self:
+        return cls(status=error.status, title=error.title, detail=str(error), code=error.code)
 
 
 def answer_with_problems(app: FastAPI) -> None:
@@ -72,5 +77,4 @@ async def _answer(request: Request, error: Exception) -> Response:
         cause, error = describe(error), InternalError()
         error.cause = cause
     request.state.log.update(code=error.code, format=error.format, cause=error.cause)
-    problem = Problem(status=error.status, title=error.title, detail=str(error), code=error.code)
-    return Response(problem.model_dump_json(), error.status, HEADERS.get(error.status), MEDIA_TYPE)
+    return Response(Problem.of(error).model_dump_json(), error.status, HEADERS.get(error.status), MEDIA_TYPE)

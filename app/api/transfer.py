@@ -37,11 +37,13 @@ class BoundedTransfers:
                 if not body or message.get("more_body") or (len(body) <= SLICE_BYTES and not upload.has_more):
                     return await send(message)
                 share.resize(0)
-                with suppress(TimeoutError):  # the client does not read; the server closes the connection
+                try:
                     async with asyncio.timeout(self._settings.transfer_seconds):
                         await self._send_in_slices(body, send)
                         await upload.discard_the_rest()
                         await send({**message, "body": b""})
+                except TimeoutError:  # the server closes a connection whose answer is unfinished
+                    scope["state"]["log"]["code"] = "reader_stalled"
                 return None
 
             return await self._app(scope, upload.receive, bounded_send)

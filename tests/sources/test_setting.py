@@ -9,7 +9,7 @@ import pytest
 from app.errors import SettingError
 from app.settings import Settings
 from app.sources.setting import parse_sources
-from tests.conftest import FEWTONE
+from tests.servers import FEWTONE
 from tests.support import ROOT, free_port
 
 
