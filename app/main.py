@@ -45,6 +45,7 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
     app.mount("/static", service.Assets(directory=service.STATIC))
     answer_with_problems(app)
     app.openapi()["components"]["schemas"][Problem.__name__] = Problem.model_json_schema()
+    app.openapi()["info"]["x-max-upload-bytes"] = settings.max_upload_bytes
 
     # From the inside out.
     app.add_middleware(BoundedTransfers, settings, work.backlog, work.pool.admission)

@@ -1,15 +1,21 @@
 """The reports, in the file's own values. The HTTP answers and `--json` are these models."""
 
+from base64 import b64encode
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PlainSerializer, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from app.clustering.stages import Stage
 from app.options.types import Method
 
 Number = int | float
+File = Annotated[
+    bytes,
+    PlainSerializer(lambda data: b64encode(data).decode(), when_used="json"),
+    WithJsonSchema({"type": "string", "contentEncoding": "base64"}),
+]
 
 
 def _if_any(description: str) -> Any:
@@ -65,6 +71,20 @@ class MethodResult(Levels):
 
 class Comparison(BaseModel):
     results: list[MethodResult]
+
+
+class Preview(Analysis):
+    file: File = Field(description="What `/v1/render` gives.")
+    shown: File | None = _if_any("A PNG of the first page as it looks, unless `file` is one.")
+    prepared: File | None = _if_any("From `/v1/preview/pair`: a PNG of that page before it had classes.")
+
+
+class MethodPreview(MethodResult):
+    thumbnail: File = Field(description="A PNG of the result's first page, shrunk.")
+
+
+class MethodPreviews(BaseModel):
+    results: list[MethodPreview]
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from app.jobs.inside import reserve
 from app.options import Options
 from app.report import Rendition
 
-Kind = Literal["quantize", "render", "analyze", "compare"]
+Kind = Literal["quantize", "render", "analyze", "compare", "preview", "preview/pair", "preview/methods"]
 
 # nginx answers 502 when the headers pass 4 KB. All the others stay under 600 bytes, which leaves 3.5 KB.
 MAX_LIST_HEADER_BYTES = 2900
@@ -54,6 +54,10 @@ def make(kind: Kind, options: Options, max_pixels: int, image: bytes, mask: byte
             answer = Answer(pipeline.analyze(job).model_dump_json().encode())
         case "compare":
             answer = Answer(pipeline.compare(job).model_dump_json().encode())
+        case "preview" | "preview/pair":
+            answer = Answer(pipeline.preview(job, with_prepared=kind == "preview/pair").model_dump_json().encode())
+        case "preview/methods":
+            answer = Answer(pipeline.preview_methods(job).model_dump_json().encode())
     answer.seconds = job.seconds
     return answer
 

@@ -9,7 +9,7 @@ from app.api.upload import read_upload
 from app.api.work import Work
 from app.options.devices import DEVICES
 from app.options.model import NOT_FOR_COMPARISON
-from app.report import Analysis, Comparison
+from app.report import Analysis, Comparison, MethodPreviews, Preview
 
 router = APIRouter(prefix="/v1", tags=["pictures"])
 
@@ -38,6 +38,24 @@ async def analyze(request: Request) -> Response:
 async def compare(request: Request) -> Response:
     """Every method, at `n` or else at the number of levels that the paper's method finds."""
     return await _answer_upload(request, "compare")
+
+
+@router.post("/preview", response_model=Preview, responses=problems(), openapi_extra=upload())
+async def preview(request: Request) -> Response:
+    """For a viewer, from one upload: the analysis, the result's file, and a PNG of it if it is not one."""
+    return await _answer_upload(request, "preview")
+
+
+@router.post("/preview/pair", response_model=Preview, responses=problems(), openapi_extra=upload())
+async def preview_pair(request: Request) -> Response:
+    """The same, with the prepared picture to show beside the result."""
+    return await _answer_upload(request, "preview/pair")
+
+
+@router.post("/preview/methods", response_model=MethodPreviews, responses=problems(), openapi_extra=upload())
+async def preview_methods(request: Request) -> Response:
+    """What each method gives with these options, and a small copy of it. Of those that choose classes, `n` counts."""
+    return await _answer_upload(request, "preview/methods")
 
 
 @router.get("/devices", responses=problems(401))

@@ -10,7 +10,7 @@ from app.errors import InvalidOptionsError
 from app.options import types
 from app.options.devices import DEVICES
 from app.options.formats import FILE_TYPES, LABEL_FORMATS, ZIP, FileType, Format
-from app.options.rules import contradictions, with_defaults
+from app.options.rules import GIVEN_CLASSES, contradictions, with_defaults
 
 # These choose one method or shape one picture, where a comparison has every method and no picture.
 NOT_FOR_COMPARISON = (
@@ -118,6 +118,11 @@ class Options(BaseModel):
             rules = {key: value for key, value in kind.items() if key not in ("default", "title")}
             schemas[name] = rules | {"description": field["description"] + default}
         return schemas
+
+    def with_method(self, method: types.Method) -> Self:
+        """The same, but with this method choosing the classes."""
+        given = self.model_dump(include=self.model_fields_set - {*GIVEN_CLASSES, "target_psnr"})
+        return self.model_validate(given | {"method": method})
 
     @property
     def file_type(self) -> FileType:

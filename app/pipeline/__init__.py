@@ -5,20 +5,26 @@ or many files, can share one fit.
 """
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import reduce
+from itertools import chain
 from operator import add
+from time import perf_counter
+from typing import get_args
 
 from app.errors import InvalidOptionsError
 from app.imaging.picture import Picture
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
 from app.options.model import NOT_FOR_COMPARISON
+from app.options.types import Method
 from app.pipeline.describe import Summary, histogram_and_curve
 from app.pipeline.fit import Fit, compare_methods, count_pixels, fit_classes
 from app.pipeline.prepare import prepare, scale_of
 from app.pipeline.read import Job
+from app.pipeline.show import shown_prepared, shown_result, thumbnail
 from app.pipeline.write import PageResult, finish_page, write_file
-from app.report import Analysis, Comparison, Rendition, Report
+from app.report import Analysis, Comparison, MethodPreview, MethodPreviews, Preview, Rendition, Report
 
 __all__ = [
     "NOT_FOR_COMPARISON",
@@ -29,6 +35,8 @@ __all__ = [
     "compare",
     "count",
     "fit_classes",
+    "preview",
+    "preview_methods",
     "render",
     "survey",
 ]
@@ -69,6 +77,40 @@ def compare(job: Job) -> Comparison:
     tally = _count(job, pictures, scale, coarse=True)
     with job.stage("cluster"):
         return Comparison(results=compare_methods(tally, scale, job.options))
+
+
+def preview(job: Job, with_prepared: bool) -> Preview:
+    """What `analyze` and `render` give, from one reading, with pictures for a viewer."""
+    scale, pictures = _read_and_prepare(job)
+    tally = _count(job, pictures, scale)
+    with job.stage("cluster"):
+        fit = fit_classes(tally, scale, job.options)
+        more = histogram_and_curve(tally, fit.prepared_scale)
+    summary = Summary(job, fit, tally)
+    with job.stage("encode"):
+        first = next(pages := _apply(job, pictures, fit, tally, summary))
+        more |= {"shown": shown_result(first), "prepared": shown_prepared(first) if with_prepared else None}
+        data = write_file(chain([first], pages), len(job.page_numbers), job.options)
+    return Preview(**summary.facts(), **more, file=data)
+
+
+def preview_methods(job: Job) -> MethodPreviews:
+    """The figures that `render` would give for each method, and a small copy of its picture."""
+    jobs = [replace(job, options=job.options.with_method(method)) for method in get_args(Method)]
+    scale, pictures = _read_and_prepare(jobs[0])
+    tally = _count(jobs[0], pictures, scale, coarse=True)
+
+    def run(job: Job) -> MethodPreview:
+        start = perf_counter()
+        fit = fit_classes(tally, scale, job.options)
+        milliseconds = round(1000 * (perf_counter() - start), 4)
+        summary = Summary(job, fit, tally)
+        small = thumbnail(next(pages := _apply(job, pictures, fit, tally, summary)))
+        for _ in pages:
+            pass
+        return MethodPreview(**summary.facts(), milliseconds=milliseconds, thumbnail=small)
+
+    return MethodPreviews(results=[*map(run, jobs)])
 
 
 def survey(job: Job) -> Scale:
