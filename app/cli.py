@@ -1,16 +1,18 @@
-"""`fewtone serve` and `fewtone convert`. The heavy imports wait until a command needs them."""
+"""`fewtone serve`, `convert` and `sign`. The heavy imports wait until a command needs them."""
 
-import argparse
 import gc
+import io
 import os
-import re
+import signal
 import sys
-from typing import TYPE_CHECKING, Any
+import time
+from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from app import __version__
-from app.errors import FewtoneError
+from app.arguments import parse
+from app.errors import FewtoneError, InvalidOptionsError
 from app.options import Options
 
 if TYPE_CHECKING:
@@ -18,66 +20,79 @@ if TYPE_CHECKING:
 
 
 def main(argv: list[str] | None = None) -> int:
-    parser = _parser()
-    arguments = parser.parse_args(argv)
+    arguments = parse(sys.argv[1:] if argv is None else argv)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused here, yet its threads spin at import
-    from app.settings import Settings
-
     try:
-        settings = Settings()
-    except ValidationError as error:
-        parser.error("; ".join(f"FEWTONE_{each['loc'][0]}".upper() + f": {each['msg']}" for each in error.errors()))
-    try:
-        return (_serve if arguments.command == "serve" else _convert)(arguments, settings)
+        return {"serve": _serve, "convert": _convert, "sign": _sign}[arguments.command](arguments, _settings())
     except FewtoneError as error:
         print(f"fewtone: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return _status_after(signal.SIGINT)
 
 
-def _serve(arguments: argparse.Namespace, settings: "Settings") -> int:
+def _settings() -> "Settings":
+    from app.settings import Settings
+
+    try:
+        return Settings()
+    except ValidationError as error:
+        reasons = [
+            (f"FEWTONE_{each['loc'][0]}: ".upper() if each["loc"] else "") + each["msg"].removeprefix("Value error, ")
+            for each in error.errors()
+        ]
+        raise InvalidOptionsError("; ".join(reasons)) from None
+
+
+def _serve(arguments: Namespace, settings: "Settings") -> int:
     from app.server import serve
 
     serve(arguments.host, arguments.port, arguments.workers, settings)
     return 0
 
 
-def _convert(arguments: argparse.Namespace, settings: "Settings") -> int:
+def _convert(arguments: Namespace, settings: "Settings") -> int:
     options = Options.parse((name, value) for name in Options.model_fields for value in getattr(arguments, name))
+    if not (arguments.output or arguments.style):
+        raise InvalidOptionsError("Name an output with -o, or ask for a report with --json or --csv.")
+    if arguments.output == "-" and arguments.style:
+        raise InvalidOptionsError(f"-o - and --{arguments.style} both need standard output: give one of them.")
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda number, _: os._exit(_status_after(number)))  # the workers end with this process
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # a file's name need not be valid text
+
     gc.disable()  # searching what the imports build, now and at exit, would double a short run
-    from app.batch.convert import convert
+    from app.batch.convert import Order, convert
 
     gc.freeze()
     gc.enable()
-    return 0 if convert(arguments.inputs, arguments.output, options, settings, arguments.json) else 1
+    order = Order(
+        arguments.inputs, arguments.output or None, arguments.mask, options, arguments.shared, arguments.style
+    )
+    try:
+        return 0 if convert(order, settings) else 1
+    except OSError as error:  # a file's errors never get here, but those of standard output do
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # or Python would try the write again at exit
+        if isinstance(error, BrokenPipeError):
+            return _status_after(signal.SIGPIPE)
+        print(f"fewtone: {error}", file=sys.stderr)
+        return 1
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("fewtone", description="Turn any picture into a few gray levels.")
-    parser.add_argument("--version", action="version", version=f"fewtone {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True)
+def _sign(arguments: Namespace, settings: "Settings") -> int:
+    from app.signing import sign
 
-    serve = commands.add_parser("serve", help="run the HTTP service", epilog="Settings: FEWTONE_* variables.")
-    serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
-    serve.add_argument("--port", type=int, default=8000, help="default: %(default)s")
-    serve.add_argument("--workers", type=int, default=1, help="processes that share the CPUs; default: 1")
+    if not settings.signing_keys:
+        raise InvalidOptionsError("Set FEWTONE_SIGNING_KEYS to the keys that the service has.")
+    expires = int(time.time()) + arguments.expires_in if arguments.expires_in else arguments.expires
+    try:
+        print(sign(arguments.url, settings.signing_keys[0], expires))
+    except ValueError as error:
+        raise InvalidOptionsError(f"This URL cannot be signed: {error}.") from None
+    return 0
 
-    convert = commands.add_parser("convert", help="convert files or folders", allow_abbrev=False)
-    convert._negative_number_matcher = re.compile(r"-\.?\d")  # so that --levels -1000,0,1000 is a value
-    convert.add_argument("inputs", nargs="+", metavar="INPUT", help="a picture, or a folder of them")
-    convert.add_argument("-o", "--output", required=True, help="a file for one picture, otherwise a folder")
-    convert.add_argument("--json", action="store_true", help="print each report as a line of JSON")
-    group = convert.add_argument_group("the API's options")
-    for name, schema in Options.schemas().items():
-        choices = f" One of: {', '.join(schema['enum'])}." if "enum" in schema else ""
-        flag: dict[str, Any] = {"nargs": "?", "const": "true"} if schema.get("type") == "boolean" else {}
-        group.add_argument(
-            *dict.fromkeys([f"--{name.replace('_', '-')}", f"--{name}"]),
-            action="append",
-            default=[],
-            metavar="X",
-            help=schema["description"] + choices,
-            **flag,
-        )
-    return parser
+
+def _status_after(signal_number: int) -> int:
+    """As shells report it."""
+    return 128 + signal_number

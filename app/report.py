@@ -47,6 +47,7 @@ class Report(Levels):
     page_counts: list[list[int]] | None = _if_any("With `page=all`: the same for each page.")
     areas: list[float] | None = _if_any("Of each class, if the file says how large a pixel is.")
     page_areas: SkipJsonSchema[list[list[float]] | None] = Field(None, exclude=True)  # for `--csv`
+    slice_spacing: SkipJsonSchema[float | None] = Field(None, exclude=True)  # for `--csv`
     area_unit: str | None = _if_any("Such as m² or mm².")
     volumes: list[float] | None = _if_any("Of each class, with `page=all` on evenly spaced slices.")
     volume_unit: str | None = _if_any("Such as mm³.")

@@ -1,1 +1,1 @@
-"""The command line's door to the pipeline: files in, files out."""
+"""`fewtone convert`: files in, files out. `convert.py` is the way in, and `tasks.py` is what runs in the workers."""

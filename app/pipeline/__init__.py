@@ -27,7 +27,6 @@ from app.pipeline.write import PageResult, finish_page, write_file
 from app.report import Analysis, Comparison, MethodPreview, MethodPreviews, Preview, Rendition, Report
 
 __all__ = [
-    "NOT_FOR_COMPARISON",
     "Fit",
     "Job",
     "Rendition",

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 
 from app.clustering.optimal import curve
-from app.errors import NoDataError
 from app.imaging.grid import Grid
 from app.imaging.picture import Size, rescale
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
 from app.jit import Array
-from app.pipeline.fit import NO_DATA, Fit, decibels, psnr_of
+from app.pipeline.fit import Fit, decibels, psnr_of
 from app.pipeline.read import Job
 from app.pipeline.write import PageResult
 from app.report import CurvePoint
@@ -24,8 +23,6 @@ class Summary:
     """Keeps of each page what the report needs, so that the page itself can go."""
 
     def __init__(self, job: Job, fit: Fit, tally: Tally) -> None:
-        if not tally.histogram.total:
-            raise NoDataError(NO_DATA)
         self._job, self._fit, self._tally = job, fit, tally
         self._counts: list[list[int]] = []
         self._sizes: list[Size] = []
@@ -67,6 +64,8 @@ class Summary:
         }
 
     def _rmse(self) -> float:
+        if not self._tally.histogram.total:  # an empty file among those that share a fit
+            return 0
         if self._errors:
             return hypot(*self._errors) / sqrt(self._tally.histogram.total)
         return self._tally.rmse(self._fit.cuts, self._fit.levels)
@@ -78,8 +77,9 @@ class Summary:
             return {}
         by_page, unit = np.array([[grid.pixel_area] for grid in grids]) * self._counts, grids[0].unit
         areas = by_page.sum(axis=0)
-        facts = {"areas": _tidy(areas), "page_areas": [*map(_tidy, by_page)], "area_unit": f"{unit}²"}
-        if len(grids) > 1 and (spacing := grids[0].slice_spacing):
+        facts: dict[str, Any] = {"areas": _tidy(areas), "page_areas": [*map(_tidy, by_page)], "area_unit": f"{unit}²"}
+        facts["slice_spacing"] = spacing = grids[0].slice_spacing
+        if len(grids) > 1 and spacing:
             facts |= {"volumes": _tidy(areas * spacing), "volume_unit": f"{unit}³"}
         return facts
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from app.codecs.write.archive import write_zip
 from app.codecs.write.bitmap import Bitmap
-from app.codecs.write.formats import WRITE
+from app.codecs.write.formats import WRITERS
 from app.codecs.write.palette import nearest_index, output_palette
 from app.codecs.write.tiff import write_tiff_stack
 from app.errors import DoesNotFitError
@@ -41,7 +41,7 @@ class PageResult:
 
     @cached_property
     def data(self) -> bytes:
-        return WRITE[self.options.format](self.bitmap())
+        return WRITERS[self.options.format](self.bitmap())
 
     def bitmap(self) -> Bitmap:
         picture, look, options = self.picture, self.fit.look, self.options

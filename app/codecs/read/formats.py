@@ -5,8 +5,8 @@ Importing this module loads no decoder. To add a format, write a module with an 
 
 import logging
 import re
+from collections.abc import Iterable
 from importlib import import_module
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 from app.codecs.read.damage import blaming_the_file as blaming_the_file
@@ -54,11 +54,10 @@ def recognise(data: bytes) -> Format | None:
     return next((each for each in FORMATS if re.match(each.signature, head, re.DOTALL)), None)
 
 
-def load_decoders() -> None:
-    """Import every format's module now, so that no request waits for one."""
-    for format in FORMATS:
-        if find_spec(f"{__package__}.{format.module}"):
-            import_module(f"{__package__}.{format.module}")
+def load_decoders(formats: Iterable[Format] = FORMATS) -> None:
+    """Import the formats' modules now, so that no request waits for one."""
+    for format in formats:
+        import_module(f"{__package__}.{format.module}")
 
 
 def open_file(data: bytes, max_pixels: int) -> "ImageFile":

@@ -6,11 +6,10 @@ from app.codecs.write.bitmap import Bitmap
 from app.codecs.write.firmware import write_bmp, write_lvgl, write_raw
 from app.codecs.write.png import write_png
 from app.codecs.write.tiff import write_tiff
-from app.options.formats import FILE_TYPES, Format
+from app.options.formats import Format
 
 # The three kinds of PNG differ only in their palettes.
-WRITERS = FILE_TYPES
-WRITE: dict[Format, Callable[[Bitmap], bytes]] = {
+WRITERS: dict[Format, Callable[[Bitmap], bytes]] = {
     "png": write_png,
     "png8": write_png,
     "labels": write_png,
