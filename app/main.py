@@ -16,7 +16,7 @@ from app.api.renditions import Renditions
 from app.api.schemas import REPORT_HEADERS
 from app.api.transfer import BoundedTransfers
 from app.api.work import Work
-from app.settings import Settings
+from app.settings import MIB, Settings
 
 
 def create_app(settings: Settings, fork: bool = False) -> FastAPI:
@@ -35,6 +35,7 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
         version=__version__,
         lifespan=lifespan,
         redoc_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False},  # `Observed` does this, at less cost
         swagger_ui_parameters={"validatorUrl": None},  # or /docs would call another host
         generate_unique_id_function=lambda route: route.name,
     )
@@ -62,6 +63,9 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
     return app
 
 
+# Once glibc has freed a block this large, it keeps twice as much for reuse (see M_MMAP_THRESHOLD in `man mallopt`).
+# That spares each upload a page fault for every 4 KB.
+bytes(8 * MIB)
 log.capture_libraries()
 connection.make_default()
 app = create_app(Settings())

@@ -1,5 +1,7 @@
 """The image and the options, from a raw or a multipart body. Nothing is spooled to disk."""
 
+from functools import lru_cache
+
 from fastapi import Request
 from python_multipart.multipart import parse_options_header
 
@@ -8,6 +10,8 @@ from app.api.work import Order
 from app.codecs.read.formats import SIGNATURE_BYTES, recognise
 from app.errors import NoImageError
 from app.options import Options
+
+_parse_options = lru_cache(16)(Options.parse)  # most clients send the same ones with every picture
 
 
 async def read_upload(request: Request) -> Order:
@@ -28,5 +32,5 @@ async def read_upload(request: Request) -> Order:
         files = {"image": [head, *[chunk async for chunk in stream]]} if head else {}
     if not files:
         raise NoImageError("Send the picture as the multipart file `image`, or as the whole body.")
-    options = Options.parse([*request.query_params.multi_items(), *fields])
+    options = _parse_options((*request.query_params.multi_items(), *fields))
     return Order(files["image"], options, files.get("mask", ()))
