@@ -5,14 +5,14 @@ from itertools import cycle
 
 from PIL import Image
 
-from app.batch.paths import PICTURE_SUFFIXES
+from app.batch.inputs import FORMAT_OF_SUFFIX
 from tests.pictures import page, photo, saved
 
 
 class Inputs:
     def __init__(self, folder):
         if folder:
-            files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in PICTURE_SUFFIXES]
+            files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in FORMAT_OF_SUFFIX]
             self.photos = [Image.open(file).convert("RGB") for file in files]
         else:
             self.photos = [photo(768, 512, seed) for seed in range(10)]

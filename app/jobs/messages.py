@@ -31,7 +31,7 @@ class Outcome(NamedTuple):
 
 
 def encode(value: object, bodies: Sequence[Pieces] = ()) -> list[bytes | memoryview]:
-    """The pieces to send. Each `pickle.PickleBuffer` in `value` goes as a body too, and arrives as `bytes`."""
+    """The pieces to send. An array or a `pickle.PickleBuffer` in `value` goes as a body too, and arrives read-only."""
     buffers: list[pickle.PickleBuffer] = []
     pickled = pickle.dumps(value, 5, buffer_callback=buffers.append)
     parts: list[Pieces] = [[pickled], *([buffer.raw()] for buffer in buffers), *bodies]
@@ -42,8 +42,9 @@ def encode(value: object, bodies: Sequence[Pieces] = ()) -> list[bytes | memoryv
 def read(file: BufferedIOBase) -> tuple[Any, list[bytes]]:
     """A worker's next message, and its bodies. Raises `struct.error` if the pool is gone."""
     (count,) = SIZE.unpack(file.read(SIZE.size))
-    pickled, *bodies = [file.read(size) for (size,) in SIZE.iter_unpack(file.read(count * SIZE.size))]
-    return pickle.loads(pickled), bodies
+    parts = iter([file.read(size) for (size,) in SIZE.iter_unpack(file.read(count * SIZE.size))])
+    value = pickle.loads(next(parts), buffers=parts)  # takes as many as it has buffers
+    return value, list(parts)
 
 
 async def receive(stream: StreamReader) -> Any:

@@ -50,6 +50,7 @@ async def test_bodies_arrive_whole_and_large_results_come_back():
     large = os.urandom(9 * MIB)
     async with started() as pool:
         assert await pool.run(add, [b"a", memoryview(b"bc")], []) == b"abc"
+        assert await pool.run(partial(add, pickle.PickleBuffer(b"a")), [b"b"]) == b"ab"
         assert await pool.run(pickle.PickleBuffer, [large[:5], large[5:]]) == large
 
 
