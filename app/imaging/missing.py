@@ -18,8 +18,8 @@ def find_missing(pixels: Array, nodata: float | None) -> Array | None:
         return None
     missing = np.zeros(pixels.shape, bool)
     with np.errstate(over="ignore", invalid="ignore"):  # `nodata` may be beyond float32
-        for rows in strips(len(pixels)):
-            if is_float:
+        for rows in strips(*pixels.shape[:2]):
+            if is_float and not -FILL_VALUE < pixels[rows].min() <= pixels[rows].max() < FILL_VALUE:
                 missing[rows] = ~(np.abs(pixels[rows]) < FILL_VALUE)
             if nodata is not None:
                 missing[rows] |= pixels[rows] == nodata

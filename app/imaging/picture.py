@@ -17,6 +17,7 @@ Size = tuple[int, int]  # width, height
 
 MAX_SIDE = 65_535
 STRIP_ROWS = 256
+STRIP_PIXELS = 2**17
 
 
 @dataclass(frozen=True)
@@ -70,14 +71,18 @@ def check_size(size: Size, max_pixels: int, what: str = "The image") -> None:
         )
 
 
-def strips(height: int) -> Iterator[slice]:
-    """Rows in strips, so that temporary arrays stay small and in the CPU's cache."""
-    return (slice(top, min(top + STRIP_ROWS, height)) for top in range(0, height, STRIP_ROWS))
+def strips(height: int, width: int | None = None) -> Iterator[slice]:
+    """Rows in strips, so that temporary arrays stay small and in the CPU's cache.
+
+    With `width`, a wider picture gets fewer rows a strip, and always an even number.
+    """
+    rows = 2 * max(STRIP_PIXELS // (2 * width), 1) if width else STRIP_ROWS
+    return (slice(top, min(top + rows, height)) for top in range(0, height, rows))
 
 
 def present(pixels: Array, missing: Array | None) -> Iterator[Array]:
     """The values that are not missing, a strip at a time."""
-    return (pixels[rows] if missing is None else pixels[rows][~missing[rows]] for rows in strips(len(pixels)))
+    return (pixels[rows] if missing is None else pixels[rows][~missing[rows]] for rows in strips(*pixels.shape))
 
 
 def extremes(pixels: Array, missing: Array | None) -> tuple[float, float]:
@@ -92,7 +97,7 @@ def extremes(pixels: Array, missing: Array | None) -> tuple[float, float]:
 def rescale(values: Array, low: float, high: float, white: int = 255) -> Array:
     """Show `low` as 0 and `high` as `white`."""
     shown = np.empty(values.shape, np.uint8 if white == 255 else np.uint16)
-    for rows in strips(len(values)):
+    for rows in strips(*values.shape[:2]):
         inside = np.clip(values[rows].astype(np.float64), low, high)
         shown[rows] = (inside - low) / (high - low or 1) * white + 0.5
     return shown

@@ -16,12 +16,13 @@ from app.clustering.histogram import Histogram
 from app.imaging.classes import ClassMap
 from app.imaging.count import halved_counts
 from app.imaging.picture import Picture
-from app.imaging.values.bins import Bins, lay_bins
+from app.imaging.values.bins import FLOATS, Bins, float_strips, lay_bins
 from app.imaging.values.scale import Scale
 from app.jit import Array, at, kernel, reads
 
 # The columns of `moments`. The greatest value is kept negated, so that both extremes merge by a minimum.
 COUNT, SUM, SQUARES, LEAST, NEGATED_GREATEST = range(5)
+FEW_CUTS = 24  # up to here, comparing a value with every cut is quicker than finding its bin
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,14 @@ class BinnedTally:
         return float(np.hypot.reduce(errors * np.sqrt(counts / counts.sum())))  # unlike squares, it cannot overflow
 
     def classify(self, picture: Picture, cuts: Sequence[float]) -> ClassMap:
-        classes, table = np.empty(picture.pixels.shape, np.uint8), self._classes(cuts)
-        for rows, _, found in self.bins.locate(picture.pixels):
-            table.take(found, out=classes[rows], mode="clip")
+        pixels, classes = picture.pixels, np.zeros(picture.pixels.shape, np.uint8)
+        if len(cuts) <= FEW_CUTS:
+            for rows, values in float_strips(pixels):
+                _count_cuts_reached(values, np.array(cuts, float), classes[rows])
+        else:
+            table = self._classes(cuts)
+            for rows, _, found in self.bins.locate(pixels):
+                table.take(found, out=classes[rows], mode="clip")
         return ClassMap.counted(classes, picture.missing, len(cuts) + 1)
 
     def _classes(self, cuts: Sequence[float]) -> Array:
@@ -149,7 +155,12 @@ def _unit(scale: Scale) -> float:
     return sqrt(scale.high - scale.low) * sqrt(scale.range[1] - scale.range[0]) or 1
 
 
-@kernel(f"({reads('float64')}, int32[:, ::1], optional(boolean[:, ::1]), float64[::1], float64, float64[:, ::1])")
+@kernel(
+    *(
+        f"({reads(dtype)}, int32[:, ::1], optional(boolean[:, ::1]), float64[::1], float64, float64[:, ::1])"
+        for dtype in FLOATS
+    )
+)
 def _accumulate(values: Array, bins: Array, missing: Array | None, anchors: Array, unit: float, moments: Array) -> None:
     for y in range(values.shape[0]):
         for x in range(values.shape[1]):
@@ -161,3 +172,12 @@ def _accumulate(values: Array, bins: Array, missing: Array | None, anchors: Arra
                 moments[row, SQUARES] += distance * distance
                 moments[row, LEAST] = min(moments[row, LEAST], value)
                 moments[row, NEGATED_GREATEST] = min(moments[row, NEGATED_GREATEST], -value)
+
+
+@kernel(*(f"({reads(dtype)}, float64[::1], uint8[:, ::1])" for dtype in FLOATS))
+def _count_cuts_reached(values: Array, cuts: Array, classes: Array) -> None:
+    for y in range(values.shape[0]):
+        row, reached = values[y], classes[y]
+        for cut in cuts:
+            for x in range(len(row)):
+                reached[x] += np.uint8(row[x] >= cut)

@@ -17,6 +17,8 @@ from app.imaging.values.scale import Scale
 from app.jit import Array, at, kernel, reads
 
 MOST_BINS = 65_536
+FLOATS = "float32", "float64"
+UNSURE = -1
 FINEST = 1e-120  # of the whole span; the square of a narrower bin's gray would overflow
 
 
@@ -28,13 +30,18 @@ class Bins:
     width: float
     edges: Array  # bin i holds the values in [edges[i], edges[i + 1])
     places: Array  # the first whole place in each bin
-    guesses: Array  # for each place from 0 on: the bin that holds most of it
+    bin_at: Array  # for each place from 0 on: the bin that holds all of it, or UNSURE; and last, UNSURE for all others
 
     def locate(self, pixels: Array) -> Iterator[tuple[slice, Array, Array]]:
         """A strip at a time: its rows, its values as floats, and the bin of each."""
-        for rows in strips(len(pixels)):
-            values = pixels[rows].astype(np.float64, copy=False)
-            yield rows, values, _locate(values, self.edges, self.guesses, self.origin, self.width)
+        for rows, values in float_strips(pixels):
+            yield rows, values, _locate(values, self.edges, self.bin_at, self.origin, self.width)
+
+
+def float_strips(pixels: Array) -> Iterator[tuple[slice, Array]]:
+    """Each strip's rows, and its values as one of `FLOATS`."""
+    dtype = pixels.dtype if pixels.dtype.name in FLOATS else np.float64
+    return ((rows, pixels[rows].astype(dtype, copy=False)) for rows in strips(*pixels.shape))
 
 
 def lay_bins(scale: Scale, cuts: Sequence[float] = ()) -> Bins:
@@ -59,8 +66,11 @@ def _lay_bins(scale: Scale, cuts: tuple[float, ...]) -> Bins:
     if inside := [cut for cut in cuts if low < cut < edges[-1]]:
         split = edges.searchsorted(inside)
         edges, places = np.insert(edges, split, inside), np.insert(places, split, places[split - 1])
-    guesses = edges.searchsorted(origin + width * np.arange(even), "right").clip(1, len(places)) - 1
-    return Bins(origin, width, edges, places, guesses)
+    bounds = origin + width * np.arange(even + 1) - width / 2  # just as `_locate` works them out
+    bounds = bounds if scale.is_float else np.ceil(bounds)
+    first, last = edges[1:-1].searchsorted(bounds[:-1], "right"), edges[1:-1].searchsorted(bounds[1:], "left")
+    bin_at = np.append(np.where(first == last, first, UNSURE), UNSURE).astype(np.int32)
+    return Bins(origin, width, edges, places, bin_at)
 
 
 def _widening(distance: float) -> Array:
@@ -68,16 +78,21 @@ def _widening(distance: float) -> Array:
     return np.unique(np.geomspace(1, distance, MOST_BINS // 4).round()) if distance >= 1 else np.zeros(0)
 
 
-@kernel(f"({reads('float64')}, float64[::1], int64[::1], float64, float64)")
-def _locate(values: Array, edges: Array, guesses: Array, origin: float, width: float) -> Array:
+@kernel(*(f"({reads(dtype)}, float64[::1], int32[::1], float64, float64)" for dtype in FLOATS))
+def _locate(values: Array, edges: Array, bin_at: Array, origin: float, width: float) -> Array:
     bins = np.empty(values.shape, np.int32)
-    last_place, last_bin, per_value = len(guesses) - 1.0, len(edges) - 2, 1 / width
+    elsewhere, per_value = len(bin_at) - 1.0, 1 / width
     for y in range(values.shape[0]):
-        for x in range(values.shape[1]):
-            value = values[y, x]
-            place = (value - origin) * per_value + 0.5
-            found = guesses[at(int(min(place, last_place)) if place > 0 else 0)]
-            if not edges[at(found)] <= value < edges[at(found + 1)]:
-                found = max(0, min(int(np.searchsorted(edges, value, "right")) - 1, last_bin))
-            bins[y, x] = found
+        row, found = values[y], bins[y]
+        # Three loops, as the compiler runs the first on many values at once.
+        for x in range(len(row)):
+            place = np.rint((row[x] - origin) * per_value)
+            lower, upper = origin + width * place - width / 2, origin + width * (place + 1) - width / 2
+            is_there = (place >= 0) & (place < elsewhere) & (lower <= row[x]) & (row[x] < upper)
+            found[x] = np.int32(place if is_there else elsewhere)
+        for x in range(len(row)):
+            found[x] = bin_at[at(found[x])]
+        if found.min() == UNSURE:
+            for x in np.flatnonzero(found == UNSURE):
+                found[x] = np.searchsorted(edges[1:-1], row[x], "right")
     return bins

@@ -1,7 +1,7 @@
 """The tally of whole numbers that are few enough for each to have a bin of its own. See `Tally` for its methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from math import sqrt
@@ -13,6 +13,7 @@ from app.clustering.histogram import Histogram
 from app.imaging.classes import ClassMap
 from app.imaging.count import halved_counts
 from app.imaging.picture import Picture
+from app.imaging.values.bins import MOST_BINS
 from app.imaging.values.scale import Scale
 from app.jit import Array
 
@@ -27,11 +28,28 @@ class ExactTally:
 
     @classmethod
     def of(cls, picture: Picture, scale: Scale, coarse: bool) -> Self:
-        first, last = (0, scale.max_value) if scale.max_value else (int(scale.low), int(scale.high))
-        grays, length = _as_grays(picture, first), last - first + 1
+        first, length, peak = _layout(scale)
+        grays = _as_grays(picture, first)
         coarse_counts = halved_counts(grays.pixels, grays.missing)[:length] if coarse else np.zeros(0, np.int64)
-        peak = scale.range[1] - scale.range[0] or 1
         return cls(first, peak, grays.counts[:length], coarse_counts, picture.missing is not None)
+
+    @staticmethod
+    def suits(scale: Scale) -> bool:
+        return bool(scale.max_value) or (not scale.is_float and scale.high - scale.low < MOST_BINS)
+
+    def moved_to(self, scale: Scale) -> Self:
+        """The same counts on another scale, which holds all of their values."""
+        first, length, peak = _layout(scale)
+        if (first, length) == (self.first, len(self.counts)):
+            return replace(self, peak=peak)
+
+        def moved(counts: Array) -> Array:
+            grays, result = np.flatnonzero(counts), np.zeros(length if len(counts) else 0, np.int64)
+            if len(grays):
+                result[grays + (self.first - first)] = counts[grays]
+            return result
+
+        return type(self)(first, peak, moved(self.counts), moved(self.coarse_counts), self.has_missing)
 
     def __add__(self, other: Self) -> Self:
         counts, coarse_counts = self.counts + other.counts, self.coarse_counts + other.coarse_counts
@@ -73,6 +91,14 @@ class ExactTally:
         """The first gray of each class, and the end."""
         length = len(self.counts)
         return [0, *(min(max(int(cut) - self.first, 0), length) for cut in cuts), length]
+
+
+def _layout(scale: Scale) -> tuple[int, int, float]:
+    """The first value, the number of values, and the PSNR's peak."""
+    if scale.low > scale.high:
+        scale = replace(scale, low=0, high=0)
+    first, last = (0, scale.max_value) if scale.max_value else (int(scale.low), int(scale.high))
+    return first, last - first + 1, scale.range[1] - scale.range[0] or 1
 
 
 def _as_grays(picture: Picture, first: int) -> Picture:

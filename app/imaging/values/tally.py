@@ -7,7 +7,6 @@ from app.clustering.histogram import Histogram
 from app.imaging.classes import ClassMap
 from app.imaging.picture import Picture
 from app.imaging.values.binned import BinnedTally
-from app.imaging.values.bins import MOST_BINS
 from app.imaging.values.exact import ExactTally
 from app.imaging.values.scale import Scale
 from app.jit import Array
@@ -52,6 +51,6 @@ class Tally(Protocol):
 
 def tally(picture: Picture, scale: Scale, cuts: Sequence[float] = (), coarse: bool = False) -> Tally:
     """Count a picture's pixels. No bin straddles one of `cuts`; `coarse` also counts 2×2 blocks."""
-    if scale.max_value or (not scale.is_float and scale.high - scale.low < MOST_BINS):
+    if ExactTally.suits(scale):
         return ExactTally.of(picture, scale, coarse)
     return BinnedTally.of(picture, scale, cuts, coarse)
