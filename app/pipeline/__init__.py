@@ -4,23 +4,21 @@ Fitting finds the classes and applying gives them to pixels. They are apart so t
 or many files, can share one fit.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import reduce
 from itertools import chain
-from operator import add
 from time import perf_counter
 from typing import get_args
 
 from app.errors import InvalidOptionsError
-from app.imaging.picture import Picture
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
 from app.options.model import NOT_FOR_COMPARISON
 from app.options.types import Method
 from app.pipeline.describe import Summary, histogram_and_curve
-from app.pipeline.fit import Fit, compare_methods, count_pixels, fit_classes
-from app.pipeline.prepare import prepare, scale_of
+from app.pipeline.fit import Fit, compare_methods, fit_classes
+from app.pipeline.passes import Pictures, read_and_count
+from app.pipeline.prepare import scale_of
 from app.pipeline.read import Job
 from app.pipeline.show import shown_prepared, shown_result, thumbnail
 from app.pipeline.write import PageResult, finish_page, write_file
@@ -40,13 +38,10 @@ __all__ = [
     "survey",
 ]
 
-Pictures = Callable[[], Iterable[Picture]]  # each call goes through the prepared pages once
-
 
 def render(job: Job, fit: Fit | None = None) -> Rendition:
     """The result's file and its report. With a `fit` from `fit_classes`, the classes are that fit's."""
-    scale, pictures = _read_and_prepare(job, fit.scale if fit else None)
-    tally = _count(job, pictures, scale)
+    scale, pictures, tally = read_and_count(job, fit.scale if fit else None)
     with job.stage("cluster"):
         fit = fit or fit_classes(tally, scale, job.options)
     summary = Summary(job, fit, tally)
@@ -57,8 +52,7 @@ def render(job: Job, fit: Fit | None = None) -> Rendition:
 
 def analyze(job: Job) -> Analysis:
     """The report that `render` would give, with the histogram and the best PSNR for each number of levels."""
-    scale, pictures = _read_and_prepare(job)
-    tally = _count(job, pictures, scale)
+    scale, pictures, tally = read_and_count(job)
     with job.stage("cluster"):
         fit = fit_classes(tally, scale, job.options)
         more = histogram_and_curve(tally, fit.prepared_scale)
@@ -72,16 +66,14 @@ def compare(job: Job) -> Comparison:
     """Every method's classes, at `n` or else at the number of levels that the paper's method finds."""
     if unusable := [f"`{name}`" for name in NOT_FOR_COMPARISON if name in job.options.model_fields_set]:
         raise InvalidOptionsError(f"A comparison runs every method and makes no picture: drop {', '.join(unusable)}.")
-    scale, pictures = _read_and_prepare(job)
-    tally = _count(job, pictures, scale, coarse=True)
+    scale, _, tally = read_and_count(job, coarse=True)
     with job.stage("cluster"):
         return Comparison(results=compare_methods(tally, scale, job.options))
 
 
 def preview(job: Job, with_prepared: bool) -> Preview:
     """What `analyze` and `render` give, from one reading, with pictures for a viewer."""
-    scale, pictures = _read_and_prepare(job)
-    tally = _count(job, pictures, scale)
+    scale, pictures, tally = read_and_count(job)
     with job.stage("cluster"):
         fit = fit_classes(tally, scale, job.options)
         more = histogram_and_curve(tally, fit.prepared_scale)
@@ -96,8 +88,7 @@ def preview(job: Job, with_prepared: bool) -> Preview:
 def preview_methods(job: Job) -> MethodPreviews:
     """The figures that `render` would give for each method, and a small copy of its picture."""
     jobs = [replace(job, options=job.options.with_method(method)) for method in get_args(Method)]
-    scale, pictures = _read_and_prepare(jobs[0])
-    tally = _count(jobs[0], pictures, scale, coarse=True)
+    scale, pictures, tally = read_and_count(jobs[0], coarse=True)
 
     def run(job: Job) -> MethodPreview:
         start = perf_counter()
@@ -119,34 +110,7 @@ def survey(job: Job) -> Scale:
 
 def count(job: Job, scale: Scale) -> Tally:
     """For files that share a fit, the second pass. Add up their tallies, and give the sum to `fit_classes`."""
-    return _count(job, _read_and_prepare(job, scale)[1], scale)
-
-
-def _read_and_prepare(job: Job, scale: Scale | None = None) -> tuple[Scale, Pictures]:
-    """A single page is read once and kept. A stack is read anew for each pass, so as to hold one page at a time."""
-    is_stack = len(job.page_numbers) > 1
-    read: Pictures = job.pictures if is_stack else _kept(job.pictures())
-    with job.stage("shape"):
-        common_scale = scale or scale_of(read())
-
-    def prepared() -> Iterator[Picture]:
-        for picture in read():
-            with job.stage("shape"):
-                picture = prepare(picture, job.options, common_scale)
-            yield picture
-
-    return common_scale, prepared if is_stack else _kept(prepared())
-
-
-def _kept(pictures: Iterable[Picture]) -> Pictures:
-    kept = list(pictures)
-    return lambda: kept
-
-
-def _count(job: Job, pictures: Pictures, scale: Scale, coarse: bool = False) -> Tally:
-    with job.stage("shape"):
-        tally: Tally = reduce(add, (count_pixels(picture, scale, job.options, coarse) for picture in pictures()))
-    return tally
+    return read_and_count(job, scale)[2]
 
 
 def _apply(job: Job, pictures: Pictures, fit: Fit, tally: Tally, summary: Summary) -> Iterator[PageResult]:

@@ -78,7 +78,8 @@ class Summary:
         by_page, unit = np.array([[grid.pixel_area] for grid in grids]) * self._counts, grids[0].unit
         areas = by_page.sum(axis=0)
         facts: dict[str, Any] = {"areas": _tidy(areas), "page_areas": [*map(_tidy, by_page)], "area_unit": f"{unit}²"}
-        facts["slice_spacing"] = spacing = grids[0].slice_spacing
+        spacings = {grid.slice_spacing for grid in grids}  # several, in a ZIP of unlike stacks
+        facts["slice_spacing"] = spacing = spacings.pop() if len(spacings) == 1 else None
         if len(grids) > 1 and spacing:
             facts |= {"volumes": _tidy(areas * spacing), "volume_unit": f"{unit}³"}
         return facts

@@ -48,7 +48,7 @@ def count_pixels(picture: Picture, scale: Scale, options: Options, coarse: bool)
         raise NoDataError(NO_DATA)
     scale = prepared_scale(scale, options)
     cuts = (_given_thresholds(scale, options) or ())[1:-1]
-    return tally(picture, scale, cuts, coarse or options.method == "dong")
+    return tally(picture, scale, cuts, coarse)
 
 
 def fit_classes(counted: Tally, scale: Scale, options: Options) -> Fit:

@@ -79,6 +79,11 @@ def scale_of(pictures: Iterable[Picture]) -> Scale:
     return reduce(add, scales, first) if first.is_deep else first
 
 
+def needs_the_range(options: Options) -> bool:
+    """Whether a step looks at the grays that the values show as, which depend on all the pictures."""
+    return options.trim or options.focus == "auto" or _is_made_8_bit(options)
+
+
 def prepared_scale(scale: Scale, options: Options) -> Scale:
     """The scale that the pictures have after `prepare`."""
     return Scale() if _is_made_8_bit(options) else _as_asked(scale, options)

@@ -20,7 +20,7 @@ from app.options.formats import LABEL_FORMATS
 from app.pipeline.prepare import canvas_for, layout_for
 
 BYTES_A_PIXEL = 25  # of the page in hand, in the costliest ordinary format
-BYTES_A_RESULT_PIXEL = 4  # of a stack's finished pages, with their copies on the way out
+BYTES_A_RESULT_PIXEL = 1  # of a stack's finished pages, with their copies on the way out
 STACK_ALLOWANCE = 8  # times the pixel limit, for all pages together
 TRIM_ALLOWANCE = 2  # a drawing is drawn this much larger than asked, as cutting its margins enlarges the rest
 
@@ -39,6 +39,7 @@ class Job:
     seconds: dict[str, float] = field(default_factory=dict)  # spent in each stage
     track: Callable[[range], Iterable[int]] = iter  # wraps each pass over the pages, as a progress bar does
     _only_page: Page | None = None  # kept until it is decoded, so that its header is read once
+    _last_mask: Array | None = None  # kept, as one mask may serve every page
 
     @classmethod
     def open(cls, data: bytes, options: Options, max_pixels: int, mask: bytes | None = None) -> Self:
@@ -127,5 +128,14 @@ class Job:
     def _mask_pixels(self, number: int) -> Array | None:
         if self.mask is None:
             return None
-        mask = read_picture(self.mask.page(min(number, self.mask.pages)), Wanted(background=0))
-        return mask.pixels if mask.missing is None else (mask.pixels != 0) & ~mask.missing
+        if self._last_mask is None or self.mask.pages > 1:
+            self._last_mask = _where_set(self.mask.page(min(number, self.mask.pages)))
+        return self._last_mask
+
+
+def _where_set(page: Page) -> Array:
+    """Where a mask is neither 0 nor clear. A TIFF's stored values count, whichever colours it shows them in."""
+    stored = (1,) if page.picks_bands and page.bands == 1 else ()
+    mask = read_picture(page, Wanted(background=0, bands=stored))
+    is_set: Array = mask.pixels != 0
+    return is_set if mask.missing is None else is_set & ~mask.missing

@@ -92,15 +92,16 @@ def _read(archive: ZipFile, member: ZipInfo) -> bytes:
 def _open_series(archive: ZipFile, members: list[ZipInfo], max_pixels: int) -> ImageFile | None:
     """None if no member holds a picture. Only the headers are expanded."""
     from app.codecs.read.dicom.instance import read_instance  # pydicom is slow to import, and a comic needs none
-    from app.codecs.read.dicom.series import open_series
+    from app.codecs.read.dicom.series import File, open_series
 
     _check_sizes(members, max_pixels)
-    files, inflated = [], 0
+    files: list[File] = []
+    inflated = 0
     for member in members:
         with keeping_private(), archive.open(member) as stream:
             raw: Any = stream
             buffered = BufferedReader(raw)  # pydicom takes many small steps, some of them back
-            if not formats.recognise(stream.peek(formats.SIGNATURE_BYTES)):
+            if not formats.recognise(buffered.peek(formats.SIGNATURE_BYTES)):
                 raise damaged("a member is named like a DICOM file but is none")
             instance = read_instance(buffered, max_pixels)
         if instance:

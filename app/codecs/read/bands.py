@@ -33,7 +33,7 @@ def masked_where(missing: Array, samples: Array) -> Array:
 def normalised_difference(pair: np.ma.MaskedArray) -> Array:
     """(a − b) / (a + b) of two bands. It is no number where either is masked or their sum is 0."""
     index = np.empty(pair.shape[:2], np.float64)
-    for strip in strips(*index.shape):
+    for strip in strips(*pair.shape[:2]):
         a, b = (np.ma.filled(pair[strip, :, band].astype(np.float64), np.nan) for band in (0, 1))
         with np.errstate(all="ignore"):
             np.divide(a - b, a + b, out=index[strip])

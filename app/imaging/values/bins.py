@@ -93,6 +93,6 @@ def _locate(values: Array, edges: Array, bin_at: Array, origin: float, width: fl
         for x in range(len(row)):
             found[x] = bin_at[at(found[x])]
         if found.min() == UNSURE:
-            for x in np.flatnonzero(found == UNSURE):
-                found[x] = np.searchsorted(edges[1:-1], row[x], "right")
+            for unsure in np.flatnonzero(found == UNSURE):
+                found[unsure] = np.searchsorted(edges[1:-1], row[unsure], "right")
     return bins
