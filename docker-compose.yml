@@ -11,6 +11,8 @@ services:
     build: .
     environment:
       FEWTONE_API_KEYS: ${FEWTONE_API_KEYS:-}
+      FEWTONE_SIGNING_KEYS: ${FEWTONE_SIGNING_KEYS:-}
+      FEWTONE_SOURCES: ${FEWTONE_SOURCES:-} # a folder also needs a volume, and S3 its AWS_* variables
       FEWTONE_CORS_ORIGINS: ${FEWTONE_CORS_ORIGINS:-}
       FEWTONE_THREADS: ${FEWTONE_THREADS:-4} # each worker takes memory of its own
     deploy:
@@ -25,7 +27,7 @@ services:
     user: "101:101"
     ports: ["127.0.0.1:8000:8080"]
     volumes: ["./deploy/nginx.conf:/etc/nginx/nginx.conf:ro"]
-    tmpfs: ["/tmp:size=1g,mode=1777"] # bodies in transit
+    tmpfs: ["/tmp:size=1g,mode=1777"] # bodies in transit, and the cache
     depends_on:
       fewtone:
         condition: service_healthy

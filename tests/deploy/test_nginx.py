@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -21,11 +22,14 @@ from PIL import Image
 
 from app.api.problems import MEDIA_TYPE, Problem
 from app.settings import Settings
+from app.signing import sign
 from tests.deploy.resolver import resolver
 from tests.pictures import saved
+from tests.sources.origin import running_origin
 from tests.support import ROOT, free_port, need, wait_until
 
 KEY = "key-that-no-log-may-show"
+SIGNING_KEY = "s" * 32
 FIRST, SECOND, THIRD = "127.0.0.2", "127.0.0.3", "127.0.0.4"  # replicas share a port, as containers do
 
 
@@ -104,11 +108,18 @@ def logs(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def port(logs):
+def origin():
+    with running_origin() as origin:
+        yield origin
+
+
+@pytest.fixture(scope="module")
+def port(logs, origin):
     """The port on which FIRST and SECOND listen."""
     program()
     port = free_port()
-    with replica(FIRST, port, logs), replica(SECOND, port, logs):
+    settings = {"FEWTONE_SOURCES": f"web=http://{origin.address}/img/", "FEWTONE_SIGNING_KEYS": SIGNING_KEY}
+    with replica(FIRST, port, logs, **settings), replica(SECOND, port, logs, **settings):
         yield port
 
 
@@ -255,3 +266,40 @@ def test_one_id_in_the_answer_and_both_logs(proxy, logs, offered, kept):
     assert (request_id == offered) == kept
     log = logs / proxy.line(response)["replicas"].partition(":")[0]
     wait_until(lambda: request_id in log.read_text())
+
+
+def test_keeps_a_signed_picture_for_its_lifetime(proxy, origin):
+    origin.file(noise(16), "a%20lake", cache_control="max-age=600")
+    url = sign("/v1/render/web/a lake?n=4", SIGNING_KEY)
+    unchanged = {"If-None-Match": proxy.client.post("/v1/render?n=4", content=noise(16)).headers["etag"]}
+    responses = [proxy.client.get(url, headers=headers) for headers in (unchanged, {}, {}, unchanged)]
+    seen = [(each.status_code, proxy.line(each)["cache"]) for each in responses]
+    assert seen == [(304, "MISS"), (200, "MISS"), (200, "HIT"), (304, "HIT")]
+    assert responses[1].content == responses[2].content
+    assert_problem(proxy.client.get("/v1/render/web/a lake?n=4", headers={"Authorization": ""}), 401, "unauthorized")
+
+
+def test_keeps_no_picture_past_its_expiry_and_tells_its_age(proxy, origin):
+    expires = int(time.time()) + 3
+    url = sign(f"/v1/render/web/{origin.file(noise(16), cache_control='max-age=600')}", SIGNING_KEY, expires)
+    responses = []
+
+    def has_expired():
+        responses.append(proxy.client.get(url, headers={"Authorization": ""}))
+        time.sleep(0.1)
+        return responses[-1].status_code == 401
+
+    wait_until(has_expired)
+    *served, _ = responses
+    kept = [each for each in served if proxy.line(each)["cache"] == "HIT"]
+    assert kept and {each.headers["date"] for each in kept} == {served[0].headers["date"]}
+
+
+@pytest.mark.parametrize(("lifetime", "is_signed"), [("max-age=600", False), ("no-cache", True), ("no-store", True)])
+def test_keeps_no_picture_that_is_private_or_may_change(proxy, origin, lifetime, is_signed):
+    url = f"/v1/render/web/{origin.file(noise(16), cache_control=lifetime)}"
+    url = sign(url, SIGNING_KEY) if is_signed else url
+    unchanged = {"If-None-Match": proxy.client.get(url).headers["etag"]}
+    responses = [proxy.client.get(url, headers=unchanged) for _ in range(30)]
+    assert {(each.status_code, proxy.line(each)["cache"]) for each in responses} == {(304, "MISS")}
+    assert len({proxy.line(each)["replicas"] for each in responses}) == 2  # so both give that ETag
