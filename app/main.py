@@ -11,9 +11,9 @@ from app import __version__, log
 from app.api import by_url, connection, routes, service
 from app.api.auth import guards
 from app.api.observe import Observed
-from app.api.problems import LastResort, Problem, answer_with_problems
+from app.api.problems import LastResort, answer_with_problems
 from app.api.renditions import Renditions
-from app.api.schemas import REPORT_HEADERS
+from app.api.schemas import COMPONENTS, REPORT_HEADERS
 from app.api.transfer import BoundedTransfers
 from app.api.work import Work
 from app.settings import MIB, Settings
@@ -45,7 +45,7 @@ def create_app(settings: Settings, fork: bool = False) -> FastAPI:
     app.include_router(service.router)
     app.mount("/static", service.Assets(directory=service.STATIC))
     answer_with_problems(app)
-    app.openapi()["components"]["schemas"][Problem.__name__] = Problem.model_json_schema()
+    app.openapi()["components"]["schemas"].update(COMPONENTS)
     app.openapi()["info"]["x-max-upload-bytes"] = settings.max_upload_bytes
 
     # From the inside out.

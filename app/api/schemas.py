@@ -31,6 +31,21 @@ class Health(BaseModel):
 TEXT = {"type": "string"}
 BINARY = {"type": "string", "format": "binary"}
 
+# openapi-typescript types BINARY as `string`, which refuses a Blob. In UPLOADED it also finds an object with a `size`.
+# To a validator the two mean the same, as `properties` says nothing about a string; and openapi-python-client
+# follows an `anyOf` of one reference to its end, so it still finds a file.
+UPLOADED = BINARY | {"anyOf": [{"$ref": "#/components/schemas/Blob"}]}
+COMPONENTS = {
+    "Problem": Problem.model_json_schema(),
+    "Bytes": BINARY,
+    "Blob": {
+        "description": "A file's bytes; in JavaScript, a Blob or a File.",
+        "anyOf": [{"$ref": "#/components/schemas/Bytes"}],
+        "properties": {"size": {"type": "integer"}},
+        "required": ["size"],
+    },
+}
+
 REPORT_HEADERS = {
     "Fewtone-N": "The number of levels.",
     "Fewtone-Levels": "Comma-separated; left out when the headers would pass 3.5 KB.",
@@ -74,18 +89,18 @@ CACHE_HEADERS = {"ETag": "Send it as `If-None-Match`.", "Cache-Control": "Follow
 
 
 def problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    content = {MEDIA_TYPE: {"schema": {"$ref": f"#/components/schemas/{Problem.__name__}"}}}
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
     return {status: {"description": PROBLEMS[status], "content": content} for status in statuses or UPLOAD_STATUSES}
 
 
 def upload(without: tuple[str, ...] = ()) -> dict[str, Any]:
-    form = {"type": "object", "properties": {"image": BINARY, "mask": BINARY}, "required": ["image"]}
+    form = {"type": "object", "properties": {"image": UPLOADED, "mask": UPLOADED}, "required": ["image"]}
     return {
         "parameters": _options(without),
         "requestBody": {
             "required": True,
             "description": "The picture, as a form's file or as the whole body. Options may be form fields too.",
-            "content": {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": BINARY}},
+            "content": {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": UPLOADED}},
         },
     }
 
