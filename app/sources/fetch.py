@@ -8,7 +8,7 @@ from hashlib import sha256
 from time import monotonic
 from typing import TypeVar
 
-from app.errors import OriginTimeoutError, TooLargeError
+from app.errors import OriginError, OriginTimeoutError, TooLargeError
 from app.jobs.backlog import Backlog, Share
 from app.settings import Settings
 from app.sources.freshness import Freshness, renewed
@@ -74,6 +74,8 @@ class Fetch:
             self._share.resize(self._overhead + size)
             digest.update(chunk)
             pieces.append(chunk)
+        if not size:
+            raise OriginError("The source's file is empty.")
         return digest.digest(), pieces
 
     async def _wait(self, step: Awaitable[Result], seconds: float, too_slow: str) -> Result:

@@ -98,8 +98,6 @@ def _validator(headers: Mapping[str, str]) -> Validator:
 async def _chunks(response: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
     """The body, decompressed a little at a time if the origin compressed it unasked."""
     first = await response.content.readany()
-    if not first:
-        raise OriginError("The origin sent an empty answer.")
     says_html = response.content_type == "text/html" or re.search(rb"<(!doctype )?html", first[:1024], re.IGNORECASE)
     if says_html and first.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<"):
         raise OriginError("The origin sent a web page, perhaps an error or a login form, in place of a picture.")

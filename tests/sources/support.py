@@ -1,4 +1,3 @@
-import re
 from http.client import HTTPConnection
 from itertools import count
 
@@ -19,11 +18,6 @@ def picture(side=16):
 def rendered(web, data, **options):
     """The answer for an upload, which a GET must equal."""
     return web.post("/v1/render", params=options, content=data).raise_for_status().content
-
-
-def metric(web, name):
-    found = re.search(rf"^{re.escape(name)} (\S+)$", web.get("/metrics").text, re.MULTILINE)
-    return float(found[1]) if found else 0
 
 
 def was_decoded(response):

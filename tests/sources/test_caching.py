@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -10,12 +9,13 @@ from email.utils import formatdate
 
 import pytest
 
-from tests.pictures import photo, saved
-from tests.sources.support import metric, picture, rendered, was_decoded
-from tests.support import problem, wait_until
+from app.api.renditions import TOGETHER_SECONDS
+from app.api.transfer import REQUEST_OVERHEAD
+from tests.sources.support import picture, rendered, was_decoded
+from tests.support import post, problem, wait_until
 
 CACHE_BYTES = 300_000
-MISSES, HITS = (f'fewtone_cache_requests_total{{result="{result}"}}' for result in ("miss", "hit"))
+REQUESTS = "fewtone_cache_requests_total"
 
 
 @pytest.fixture(scope="module")
@@ -36,15 +36,18 @@ def date(seconds_from_now):
         ({}, [200, 200, 200]),
     ],
 )
-def test_the_origin_is_asked_each_time_and_the_file_decoded_once(web, origin, validator, statuses):
+def test_the_origin_is_asked_each_time_and_the_file_decoded_once(web, server, origin, validator, statuses):
     name = origin.file(picture(), **validator)
-    before = metric(web, MISSES), metric(web, HITS)
+    before = server.metric(REQUESTS, result="miss"), server.metric(REQUESTS, result="hit")
     responses = [web.get(f"/v1/render/web/{name}?{query}") for query in ("n=4&width=8", "width=8&n=4", "n=4&width=8")]
     assert origin.statuses(name) == statuses
     assert [was_decoded(each) for each in responses] == [True, False, False]
     assert {(each.content, each.headers["cache-control"]) for each in responses} == {(responses[0].content, "no-cache")}
-    assert (metric(web, MISSES), metric(web, HITS)) == (before[0] + 1, before[1] + 2)
-    assert metric(web, 'fewtone_origin_seconds_count{source="web"}') >= 3
+    assert (server.metric(REQUESTS, result="miss"), server.metric(REQUESTS, result="hit")) == (
+        before[0] + 1,
+        before[1] + 2,
+    )
+    assert server.metric("fewtone_origin_seconds_count", source="web") >= 3
 
 
 def test_other_options_and_routes_are_other_renditions(web, origin):
@@ -149,13 +152,13 @@ def test_a_lifetime_runs_out(web, origin):
     assert web.get(f"/v1/render/web/{name}").content == rendered(web, new)
 
 
-def test_the_cache_keeps_to_its_limit_and_drops_the_least_recently_used(web, origin):
+def test_the_cache_keeps_to_its_limit_and_drops_the_least_recently_used(web, server, origin):
     urls = [f"/v1/render/web/{origin.file(picture(300), etag='1')}?n=256" for _ in range(4)]  # 90 kB each
     decoded = [was_decoded(web.get(urls[number])) for number in (0, 1, 2, 0, 3, 0, 1)]
     assert decoded == [True, True, True, False, True, False, True]
     too_large = f"/v1/render/web/{origin.file(data := picture(600), etag='1')}?n=256"
     assert web.get(too_large).content == web.get(too_large).content == rendered(web, data, n=256)
-    assert 270_000 < metric(web, "fewtone_cache_bytes") <= CACHE_BYTES
+    assert 270_000 < server.metric("fewtone_cache_bytes") <= CACHE_BYTES
 
 
 def held_back(origin, data):
@@ -165,24 +168,24 @@ def held_back(origin, data):
 
 
 def ask(server, name):
-    connection = socket.create_connection(("127.0.0.1", server.port))
+    connection = server.connect()
     connection.sendall(f"GET /v1/render/web/{name} HTTP/1.1\r\nHost: x\r\n\r\n".encode())
     return connection
 
 
 def test_twenty_requests_make_one_fetch_and_one_job_though_the_first_leaves(web, server, origin):
     name, go = held_back(origin, data := picture())
-    misses = metric(web, MISSES)
+    misses = server.metric(REQUESTS, result="miss")
     with ThreadPoolExecutor(19) as pool:
         with ask(server, name):
             wait_until(lambda: origin.requests(name))
-            alone = metric(web, "fewtone_queue_bytes")
+            alone = server.metric("fewtone_queue_bytes")
             others = [pool.submit(web.get, f"/v1/render/web/{name}") for _ in range(19)]
-            wait_until(lambda: metric(web, "fewtone_queue_bytes") == alone + 19 * 2**16)
-        wait_until(lambda: metric(web, "fewtone_queue_bytes") == alone + 18 * 2**16)
+            wait_until(lambda: server.metric("fewtone_queue_bytes") == alone + 19 * REQUEST_OVERHEAD)
+        wait_until(lambda: server.metric("fewtone_queue_bytes") == alone + 18 * REQUEST_OVERHEAD)
         go.set()
         assert {each.result().content for each in others} == {rendered(web, data)}
-    assert (len(origin.requests(name)), metric(web, MISSES)) == (1, misses + 1)
+    assert (len(origin.requests(name)), server.metric(REQUESTS, result="miss")) == (1, misses + 1)
 
 
 def test_the_fetch_stops_when_its_last_client_leaves(web, server, origin):
@@ -190,20 +193,41 @@ def test_the_fetch_stops_when_its_last_client_leaves(web, server, origin):
     with ask(server, name):
         wait_until(lambda: origin.requests(name))
     assert origin.hung_up.wait(5)  # the service would wait for 10 s
-    wait_until(lambda: metric(web, "fewtone_queue_bytes") == 0)
+    wait_until(lambda: server.metric("fewtone_queue_bytes") == 0)
 
 
-def test_a_request_that_comes_during_a_job_sees_a_change(web, origin):
-    name = origin.file(slow := saved(photo(1200, 800).resize((6000, 4000)), "JPEG"), etag='"1"')
-    url, misses = f"/v1/render/web/{name}?dither=diffusion&n=2&format=raw", metric(web, MISSES)
+@pytest.mark.parametrize("changes", [True, False])
+def test_a_request_that_comes_mid_way_asks_the_origin_again(web, server, origin, changes):
+    old, go = picture(), threading.Event()
+    new = picture() if changes else old
+
+    def in_two_halves(exchange):
+        exchange.reply(old[:500], content_length=len(old), etag='"1"')
+        go.wait(60)
+        exchange.wfile.write(old[500:])
+
+    name, misses = origin.add(in_two_halves), server.metric(REQUESTS, result="miss")
     with ThreadPoolExecutor() as pool:
-        first = pool.submit(web.get, url)
-        wait_until(lambda: origin.requests(name))
-        time.sleep(0.11)
-        origin.file(new := picture(), name, etag='"2"')
-        assert web.get(url).content == rendered(web, new, dither="diffusion", n=2, format="raw")
-        assert first.result().content == rendered(web, slow, dither="diffusion", n=2, format="raw")
-    assert metric(web, MISSES) == misses + 2
+        first = pool.submit(web.get, f"/v1/render/web/{name}")
+        wait_until(lambda: server.metric("fewtone_queue_bytes") == 2 * REQUEST_OVERHEAD + 500)
+        time.sleep(TOGETHER_SECONDS)
+        origin.file(new, name, etag='"2"' if changes else '"1"')
+        second = pool.submit(web.get, f"/v1/render/web/{name}")
+        wait_until(lambda: server.metric("fewtone_queue_bytes") == 3 * REQUEST_OVERHEAD + 500)
+        go.set()
+        assert (first.result().content, second.result().content) == (rendered(web, old), rendered(web, new))
+    assert (origin.statuses(name), server.metric(REQUESTS, result="miss") - misses) == (
+        ([200, 200], 2) if changes else ([200, 304], 1)
+    )
+
+
+def test_a_preset_with_a_method_is_another_rendition_though_it_is_the_default(web, origin):
+    name = origin.file(data := picture(), etag='"1"')
+    for options in ({"device": "trmnl", "n": 3}, {"device": "trmnl", "n": 3, "method": "optimal"}):
+        assert (
+            web.get(f"/v1/quantize/web/{name}", params=options).content
+            == post(web, "quantize", data, **options).content
+        )
 
 
 def test_a_page_on_another_origin_can_revalidate(web, origin):

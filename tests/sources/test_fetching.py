@@ -14,7 +14,7 @@ import pytest
 from obstore.store import S3Store
 
 from tests.sources.origin import running_origin
-from tests.sources.support import PASSWORD, TOKEN, get_verbatim, metric, picture, rendered, was_decoded
+from tests.sources.support import PASSWORD, TOKEN, get_verbatim, picture, rendered, was_decoded
 from tests.support import free_port, problem, program, wait_until
 
 MAX_BYTES = 200_000
@@ -33,8 +33,9 @@ def server(serve, sources, s3_endpoint):
         FEWTONE_SOURCES=f"{sources},assets=s3://pictures/public/",
         FEWTONE_MAX_UPLOAD_BYTES=str(MAX_BYTES),
         FEWTONE_MAX_QUEUE_BYTES="1000000",
-        FEWTONE_STALL_SECONDS="1.5",
-        FEWTONE_TRANSFER_SECONDS="2",
+        FEWTONE_FETCH_SECONDS="1.5",
+        FEWTONE_STALL_SECONDS="1",
+        FEWTONE_TRANSFER_SECONDS="1.5",
         FEWTONE_THREADS="1",
         AWS_ENDPOINT_URL=s3_endpoint,
         **S3_KEYS,
@@ -109,6 +110,8 @@ def test_what_is_missing_or_too_large(web, source):
     name, put = source
     put("large.bmp", bytes(MAX_BYTES + 1))
     put("text.bmp", b"not a picture")
+    put("empty.bmp", b"")
+    problem(web.get(f"/v1/render/{name}/empty.bmp"), 502, "origin_failed")
     problem(web.get(f"/v1/render/{name}/large.bmp"), 413, "too_large")
     problem(web.get(f"/v1/render/{name}/text.bmp"), 415, "unsupported_image")
     for url in [f"{name}/missing.bmp", f"{name}/", name, f"{name}/{'x' * 2000}", "unknown/lake.bmp", "dash/more"]:
@@ -265,11 +268,11 @@ def test_a_slow_origin_is_a_504_and_holds_no_worker(web, origin):
         wait_until(lambda: all(map(origin.requests, names)))
         rendered(web, picture())
         assert not any(each.done() for each in slow)
-        for each in slow:
-            problem(each.result(), 504, "origin_timeout")
+        details = [problem(each.result(), 504, "origin_timeout") for each in slow]
+    assert details[0] == "The origin did not answer within 1.5 s."
 
 
-def test_fetched_bytes_count_against_the_queue(web, origin):
+def test_fetched_bytes_count_against_the_queue(web, server, origin):
     def nearly_all(exchange):
         exchange.reply(bytes(MAX_BYTES - 1), content_length=MAX_BYTES)
         exchange.hang()
@@ -277,7 +280,7 @@ def test_fetched_bytes_count_against_the_queue(web, origin):
     with ThreadPoolExecutor(8) as pool:
         responses = list(pool.map(web.get, [f"/v1/render/web/{origin.add(nearly_all)}" for _ in range(8)]))
     assert 503 in {response.status_code for response in responses} <= {503, 504}
-    wait_until(lambda: metric(web, "fewtone_queue_bytes") == 0)
+    wait_until(lambda: server.metric("fewtone_queue_bytes") == 0)
 
 
 def test_bad_options_ask_no_origin(web, origin):

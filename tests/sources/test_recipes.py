@@ -1,0 +1,94 @@
+"""The examples of docs/urls.md and docs/recipes.md, run as they stand."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from io import BytesIO
+from pathlib import Path
+
+import pytest
+import yaml
+from PIL import Image
+
+from app.signing import sign
+from tests.support import ROOT, program
+
+PAGES = (ROOT / "docs/urls.md").read_text() + (ROOT / "docs/recipes.md").read_text()
+SHOWN = "http://127.0.0.1:8000"
+KEY = re.search(r"FEWTONE_SIGNING_KEYS=(\S+)", PAGES)[1]
+
+
+def example(language, holding=""):
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", PAGES, re.DOTALL | re.MULTILINE)
+    (code,) = [block for block in blocks if holding in block]
+    return code
+
+
+@pytest.fixture(scope="module")
+def server(serve):
+    setting, *command = shlex.split(example("sh", "fewtone serve"))
+    name, folder = setting.removeprefix("FEWTONE_SOURCES=").split("=")
+    assert command == ["fewtone", "serve"]
+    return serve(FEWTONE_SOURCES=f"{name}={ROOT / folder}")
+
+
+@pytest.fixture
+def run(server, tmp_path):
+    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
+
+    def run(*command):
+        command = [part.replace(SHOWN, server.url) for part in command]
+        environment = os.environ | {"PATH": path, "FEWTONE_SIGNING_KEYS": KEY}
+        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return run
+
+
+def size_of(data):
+    return Image.open(BytesIO(data)).size
+
+
+def test_the_first_example(run, tmp_path):
+    program("curl")
+    run("sh", "-ec", example("sh", "curl"))
+    assert size_of((tmp_path / "screen.png").read_bytes()) == (800, 480)
+
+
+@pytest.mark.parametrize("language", ["sh", "python", "js"])
+def test_signing(run, web, language):
+    command = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}.get(language)
+    command = command or [program("node"), "--input-type=module", "--eval"]
+    url = run(*command, example(language, "FEWTONE_SIGNING_KEYS")).strip()
+    assert url == sign(url, KEY)
+    assert web.get(url).headers["fewtone-n"] == "4"
+
+
+def test_the_kindle_redraws_only_for_a_change(run, tmp_path):
+    program("wget")
+    (eips := tmp_path / "eips").write_text('#!/bin/sh\necho "$@"\n')
+    eips.chmod(0o755)
+    assert [run("sh", "-c", example("sh", "eips")) for _ in range(2)] == ["-f -g shown.png\n", ""]
+    with Image.open(tmp_path / "shown.png") as image:
+        assert (image.mode, image.size) == ("L", (1236, 1648))
+
+
+@pytest.mark.parametrize(
+    ("language", "size"),
+    [("text", (800, 480)), ("yaml", (800, 480)), ("cpp", (1200, 825)), ("kotlin", (1080, 675)), ("swift", (1170, 731))],
+)
+def test_the_url_of_a_recipe_that_cannot_run_here(web, language, size):
+    code = example(language)
+    (url,) = re.findall(rf"{SHOWN}([^\s\"]+)", code)
+    response = web.get(url)
+    assert (response.headers["content-type"], size_of(response.content)) == ("image/png", size)
+    assert response.headers["content-length"] == str(len(response.content))
+    if language == "yaml":
+        assert yaml.safe_load(code)["image"][0]["url"].endswith(url)
+        again = web.get(url, headers={"If-None-Match": response.headers["etag"]})
+        assert again.status_code == 304
+    if language == "cpp":
+        assert sign(url, KEY, 2**31).endswith(".png")
