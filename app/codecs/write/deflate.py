@@ -1,4 +1,4 @@
-"""PNG's compression, which is most of a request: the filter and the deflate are chosen on a sample.
+"""PNG's compression: the filter and the kind of deflate are chosen on a sample of the rows.
 
 Photos are smallest, and quickest, with the Up filter and run-length matches alone. Text and patterns
 need real matches, which are slow only on the photos that do not need them.
@@ -9,14 +9,15 @@ from functools import partial
 
 import imagecodecs
 import numpy as np
-from zlib_ng import zlib_ng
 
+from app.codecs.write.runs import deflate_runs
 from app.jit import Array, kernel
 
 UP = 2
 SAMPLE_RUNS = 6
 RUN_ROWS = 6
-WORTH_MATCHING = 0.95  # of the size with run lengths alone
+WORTH_MATCHING = 0.95  # of the size with runs alone
+NEARLY_BLANK = 1 / 16  # a sample that shrinks below this has too little in it to speak for runs
 
 Deflate = Callable[[Array], list[bytes]]
 
@@ -30,11 +31,6 @@ def compress(rows: Array, depth: int) -> list[bytes]:
     return deflate(rows)
 
 
-def _runs(rows: Array) -> list[bytes]:
-    stream = zlib_ng.compressobj(1, memLevel=9, strategy=zlib_ng.Z_RLE)
-    return [stream.compress(rows.data), stream.flush()]
-
-
 def _matches(rows: Array, level: int) -> list[bytes]:
     return [bytes(imagecodecs.deflate_encode(rows, level))]  # type: ignore[arg-type]  # it takes any buffer
 
@@ -45,9 +41,11 @@ def _choose(rows: Array, matches: Deflate) -> tuple[bool, Deflate]:
     def size(up: bool, deflate: Deflate) -> int:
         return sum(map(len, deflate(filtered if up else plain)))
 
-    sizes = {choice: size(*choice) for choice in ((True, _runs), (False, matches))}
-    if sizes[True, _runs] > sizes[False, matches]:  # no photo: try the other two
-        sizes |= {choice: size(*choice) for choice in ((False, _runs), (True, matches))}
+    sizes = {choice: size(*choice) for choice in ((True, deflate_runs), (False, matches))}
+    if sizes[True, deflate_runs] < NEARLY_BLANK * plain.size:
+        return size(True, matches) < sizes[False, matches], matches
+    if sizes[True, deflate_runs] > sizes[False, matches]:  # no photo: try the other two
+        sizes |= {choice: size(*choice) for choice in ((False, deflate_runs), (True, matches))}
     return min(sizes, key=lambda choice: sizes[choice] * (1 if choice[1] is matches else WORTH_MATCHING))
 
 

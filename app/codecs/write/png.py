@@ -2,7 +2,7 @@
 
 import struct
 
-from zlib_ng.zlib_ng import crc32
+from imagecodecs import deflate_crc32 as crc32
 
 from app.codecs.write.bitmap import Bitmap
 from app.codecs.write.deflate import compress
