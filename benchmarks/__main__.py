@@ -6,7 +6,7 @@ from pathlib import Path
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VIPS_CONCURRENCY", "MAGICK_THREAD_LIMIT"], "1")
 
-from benchmarks import features, load, memory, methods, png16, stages
+from benchmarks import features, load, memory, methods, png16, stages, urls
 from benchmarks.inputs import Inputs
 
 SECTIONS = {
@@ -14,6 +14,7 @@ SECTIONS = {
     "stages": stages.run,
     "methods": methods.run,
     "features": features.run,
+    "urls": urls.run,
     "load": load.run,
     "memory": memory.run,
 }

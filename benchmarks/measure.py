@@ -95,7 +95,7 @@ class Server:
 
     def cpu(self):
         time.sleep(0.002)  # the log line and the freeing come after the answer
-        return sum(self._each(_cpu_seconds))
+        return sum(self._each(cpu_seconds))
 
     def memory(self):
         """The bytes that all the server's processes hold, with the pages that they share counted once."""
@@ -149,7 +149,7 @@ def _surviving(function, processes):
             yield function(process)
 
 
-def _cpu_seconds(process):
+def cpu_seconds(process):
     """Its own time, exactly, and that of the workers that it has seen end, in ticks of 10 ms."""
     times = process.cpu_times()
     own = time.clock_gettime(~process.pid << 3 | 2)  # Linux's id for another process's CPU clock
