@@ -241,6 +241,11 @@ def test_a_path_that_leads_nowhere_is_named(capsys, arguments, reason):
     assert reason in capsys.readouterr().err
 
 
+def test_an_empty_name_is_not_the_current_folder():
+    lay({"a.jpg": JPEG})
+    assert (main(["convert", "", "-o", "out/"]), listing(".")) == (1, ["a.jpg"])
+
+
 def test_shared_does_for_a_folder_what_page_all_does_for_a_file(client, capsys):
     lay({"in/1.tif": tiff(SLICES[0]), "in/2.tif": tiff(SLICES[1:], photometric="minisblack"), "in/bad.png": PNG[:99]})
     assert convert("in --shared --n 4 --format labels -o out --json") == 1

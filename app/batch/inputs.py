@@ -39,11 +39,16 @@ def find(names: list[str], output: Path | None, mask: Input | None) -> Found:
     found = Found()
     known = {identity(output) if output else None, mask.identity if mask else None} - {None}
     for name in dict.fromkeys(names):
-        if name != STANDARD_STREAM and is_folder(Path(name)):
+        if names_a_folder(name):
             _search(Path(name), known, found)
         else:
             found.inputs.append(named(name))
     return found
+
+
+def names_a_folder(name: str) -> bool:
+    """An empty name, as an unset shell variable gives, does not stand for the current folder."""
+    return name not in ("", STANDARD_STREAM) and is_folder(Path(name))
 
 
 def named(name: str, relative: Path | None = None) -> Input:

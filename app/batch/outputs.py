@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from app.batch.inputs import STANDARD_STREAM, Input, identity, is_folder, is_pipe_or_device
+from app.batch.inputs import STANDARD_STREAM, Input, identity, is_folder, is_pipe_or_device, names_a_folder
 from app.batch.suffixes import check_suffix, with_suffix
 from app.errors import InvalidOptionsError
 from app.options.formats import FileType
@@ -24,7 +24,7 @@ class Outputs:
         self._claims: Counter[str] = Counter()
         self._protected: set[object] = set()
         self._is_folder = False
-        is_one_file = len(names) == 1 and (names == [STANDARD_STREAM] or not is_folder(Path(names[0])))
+        is_one_file = len(names) == 1 and not names_a_folder(names[0])
         if output == STANDARD_STREAM:
             if not is_one_file:
                 raise InvalidOptionsError("Standard output takes one picture: for several, name a folder.")

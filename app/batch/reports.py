@@ -36,9 +36,8 @@ class Printer:
         self.has_failures = False
         self.slice_spacing: float | None = None  # of the files, if they are the slices of one series
         self._style, self._first_page = style, first_page
-        self._table = csv.writer(sys.stdout)
         if style == "csv":
-            self._table.writerow(COLUMNS.split())
+            csv.writer(sys.stdout).writerow(COLUMNS.split())
 
     def print(self, outcomes: list[Outcome]) -> None:
         """Those of one file. Pages that fail alike share a line."""
@@ -54,7 +53,7 @@ class Printer:
                     if self._style == "json":
                         print(json.dumps(_as_json(outcome)))
                     elif isinstance(outcome.result, Report):
-                        self._table.writerows(self._rows(outcome.input, outcome.page, outcome.result))
+                        csv.writer(sys.stdout).writerows(self._rows(outcome.input, outcome.page, outcome.result))
                 sys.stdout.flush()
 
     def _rows(self, name: str, page: int | None, report: Report) -> Iterator[list[object]]:
