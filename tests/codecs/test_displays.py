@@ -13,6 +13,7 @@ from tests.pictures import photo, saved
 from tests.support import METHODS, ROOT, answer, grays, post, problem, render, tiff
 
 PHOTO = saved(photo())
+RAMP = np.tile(np.linspace(0, 255, 800).round().astype(np.uint8), (480, 1))
 TRMNL_FIRMWARE = [name for name, panel in PANELS.items() if isinstance(panel, TrmnlPanel)]
 WIDTH, HEIGHT = 96, 48  # within the smallest panel
 BLACK, WHITE = np.s_[4:10, 5:12], np.s_[4:10, 13:20]  # at odd places, so that a wrong bit order shows
@@ -142,11 +143,19 @@ def test_more_classes_than_the_panel_has_grays_are_refused(client, options):
 
 def test_measured_grays_are_dithered_to_and_written_as_the_panels_codes(client):
     measured = np.array([0, 93, 123, 255])
-    ramp = np.tile(np.linspace(0, 255, 800).round().astype(np.uint8), (480, 1))
-    report, frame = shown(client, ramp, "trmnl", levels=measured.tolist())
+    report, frame = shown(client, RAMP, "trmnl", levels=measured.tolist())
     assert (report["levels"], report["grays"]) == (measured.tolist(), [0, 85, 170, 255])
     seen = measured[frame // 85]
-    assert np.abs((seen - ramp).reshape(480, 20, 40).mean((0, 2))).max() < 2
+    assert np.abs((seen - RAMP).reshape(480, 20, 40).mean((0, 2))).max() < 2
+
+
+@pytest.mark.parametrize(("device", "options"), [("trmnl-bmp", {}), ("trmnl", {"levels": [0, 22, 104, 255]})])
+def test_the_manuals_gamma_dithers_in_linear_light(client, device, options):
+    def light(grays):
+        return np.where(grays <= 10, grays / 255 / 12.92, ((grays / 255 + 0.055) / 1.055) ** 2.4)
+
+    _, frame = shown(client, RAMP, device, gamma=0.45, **options)
+    assert np.abs((light(frame) - light(RAMP)).reshape(480, 40, 20).mean((0, 2))).max() < 0.01
 
 
 @pytest.mark.parametrize("device", TRMNL_FIRMWARE)
