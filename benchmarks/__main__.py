@@ -6,11 +6,13 @@ from pathlib import Path
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VIPS_CONCURRENCY", "MAGICK_THREAD_LIMIT"], "1")
 
-from benchmarks import features, load, memory, methods, png16, stages, urls
+from benchmarks import compact, features, load, memory, methods, pieces, png16, stages, urls
 from benchmarks.inputs import Inputs
 
 SECTIONS = {
     "png": png16.run,
+    "compact": compact.run,
+    "pieces": pieces.run,
     "stages": stages.run,
     "methods": methods.run,
     "features": features.run,

@@ -28,7 +28,7 @@ def _table_2(server, files):
         ["**Mean**", "", *(f"{psnr:.2f}" for psnr in psnrs.mean(axis=0))],
         ["**Mean ms**", "", *times.mean(axis=0)],
     ]
-    table("The five methods at the paper's n, PSNR in dB", ["Photo", "n", *names], rows)
+    table("The methods at the paper's n, PSNR in dB", ["Photo", "n", *names], rows)
 
 
 def _dithers(server, grays):

@@ -46,15 +46,15 @@ def run(inputs):
                 times[kind][name] = best_ms(lambda peer=peer, given=given: peer(given))
                 results[name] = peer(gray_png)
             sizes[kind] = {name: len(result) for name, result in results.items()}
-            psnrs[kind] = {name: _psnr(gray, luma(result)) for name, result in results.items()}
+            psnrs[kind] = {name: psnr(gray, luma(result)) for name, result in results.items()}
     columns = ["Input", "fewtone", *PEERS]
     table("CPU time, ms", columns, _with_ratios(times))
     table("Bytes", columns, _with_ratios(sizes))
-    table("PSNR, dB", columns, [[kind, *(f"{psnr:.2f}" for psnr in row.values())] for kind, row in psnrs.items()])
+    table("PSNR, dB", columns, [[kind, *(f"{decibels:.2f}" for decibels in row.values())] for kind, row in psnrs.items()])
     return times
 
 
-def _psnr(gray, result):
+def psnr(gray, result):
     return 10 * np.log10(255**2 / np.mean((np.asarray(gray, float) - np.asarray(result.convert("L"))) ** 2))
 
 

@@ -1,28 +1,21 @@
-"""The other targets: each a piece of our work beside its yardstick."""
+"""Panels, colour profiles and folders, each beside its yardstick."""
 
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
-import ckwrap
-import numpy as np
 import pyvips
 from PIL import Image
-from skimage.filters import threshold_multiotsu
-from sklearn.cluster import KMeans
 
-from app.clustering.histogram import Histogram
-from app.clustering.optimal import optimal
 from app.cpus import usable_cpus
-from app.imaging.dither.diffusion import floyd_steinberg
 from benchmarks.measure import FEWTONE, Server, best_ms, luma, table
-from tests.pictures import even_levels, even_palette, saved
+from tests.pictures import saved
 from tests.profiles import rgb_profile
 
 
 def run(inputs):
-    rows = [*_requests(inputs), *_kernels(inputs), *_folder(inputs)]
+    rows = [*_requests(inputs), *_folder(inputs)]
     columns = ["Work", "Ours, ms", "Yardstick", "Its ms", "Its time over ours"]
     table("Other work", columns, [[*row, f"{row[3] / row[1]:.2f}×"] for row in rows])
 
@@ -47,33 +40,6 @@ def _requests(inputs):
             peer = best_ms(lambda data=data: libvips_panel(data))
             yield f"{name}, `device=trmnl`", server.cpu_ms("render?device=trmnl", data), "libvips", peer
         yield "The same, also sideways", server.cpu_ms("render?device=trmnl", sideways), "Decoding its luma", decoding
-
-
-def _kernels(inputs):
-    gray = luma(inputs.jpeg(2))
-    pixels, rgb, levels = np.asarray(gray), gray.convert("RGB"), np.array(even_levels(4))
-    ours = best_ms(lambda: floyd_steinberg(pixels, levels, 1))
-    yield "Diffusion, 2 MP", ours, "Pillow", best_ms(lambda: rgb.quantize(palette=even_palette(4)))
-
-    def our_levels(counts, n):
-        return best_ms(lambda: optimal(Histogram(counts), n))
-
-    def ckwrap_levels(counts, n):
-        return best_ms(lambda: ckwrap.ckmeans(np.arange(len(counts), dtype=float), n, weights=counts.astype(float)))
-
-    counts, grays = np.bincount(pixels.ravel(), minlength=256), np.arange(256.0)
-    yield (
-        "5 levels, 256 grays",
-        our_levels(counts, 5),
-        "scikit-image",
-        best_ms(lambda: threshold_multiotsu(hist=counts, classes=5)),
-    )
-    kmeans = best_ms(lambda: KMeans(12, n_init=1, random_state=0).fit(grays[:, None], sample_weight=counts))
-    yield "12 levels, 256 grays", our_levels(counts, 12), "scikit-learn, on the histogram", kmeans
-    yield "12 levels, 256 grays", our_levels(counts, 12), "ckwrap", ckwrap_levels(counts, 12)
-    noise = np.random.default_rng(0).integers(0, 256, pixels.size)
-    deep = 1 + np.bincount(pixels.ravel().astype(int) * 256 + noise, minlength=65536)
-    yield "16 levels, 65,536 grays", our_levels(deep, 16), "ckwrap", ckwrap_levels(deep, 16)
 
 
 def _folder(inputs):
