@@ -15,3 +15,11 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
+/** From the cells of each column, by its title. A column without cells is left out. */
+export function table(columns) {
+  const shown = Object.entries(columns).filter(([, cells]) => cells);
+  const head = element("tr", {}, ...shown.map(([title]) => element("th", { scope: "col" }, title)));
+  const row = (_, index) => element("tr", {}, ...shown.map(([, cells]) => element("td", {}, cells[index])));
+  return element("table", {}, element("thead", {}, head), element("tbody", {}, ...shown[0][1].map(row)));
+}

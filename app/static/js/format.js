@@ -4,7 +4,7 @@ export const levelCount = (n) => `${n} ${n === 1 ? "level" : "levels"}`;
 
 export const milliseconds = (time) => `${time.toFixed(time < 10 ? 2 : 0)} ms`;
 
-export const grayValue = (value) => String(Number.isInteger(value) ? value : Number(value.toPrecision(4)));
+export const amount = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
 
 export function byteCount(bytes) {
   if (bytes < 1e3) return `${bytes} B`;

@@ -1,140 +1,113 @@
-// Holds what is chosen, and keeps every part of the page in step with it.
-import { analyze, render, renderBitmap } from "./api.js";
-import { loadCatalog } from "./catalog.js";
+// Keeps every part of the page in step with the picture and the options.
+// A job is what one request sends: `{ file, mask, options }`.
 import { showCurve } from "./charts/curve.js";
 import { showHistogram } from "./charts/histogram.js";
-import { Trace } from "./charts/trace.js";
-import { Controls } from "./controls.js";
-import { copyCurl, showCurl } from "./curl.js";
 import { byId } from "./dom.js";
-import { resultName, save, suffixFor } from "./download.js";
-import { byteCount, decibels } from "./format.js";
-import { Latest, settle } from "./latest.js";
-import { Methods } from "./methods.js";
-import { loadOriginal } from "./original.js";
-import { isShownAsIs, optionsFor, previewOptionsFor } from "./requests.js";
+import { Curl } from "./export/curl.js";
+import { Download, resultName } from "./export/download.js";
+import { Choices, OF_A_FILE, withClasses } from "./options/choices.js";
+import { Controls } from "./options/controls.js";
+import { showClasses, showFigures } from "./result/figures.js";
+import { loadPair, loadResult } from "./result/load.js";
+import { Methods } from "./result/methods.js";
+import { Trace } from "./result/trace.js";
+import { Viewer } from "./result/viewer.js";
+import { loadCatalog } from "./service/catalog.js";
+import { checkSize } from "./service/messages.js";
 import { watchSources } from "./sources.js";
-import { Viewer } from "./viewer.js";
+import { Task } from "./task.js";
 
 const main = byId("main");
+const task = new Task(main, byId("progress"), byId("problem"));
 const viewer = new Viewer();
 const trace = new Trace(stepTo);
-const latest = new Latest();
+const download = new Download();
+const curl = new Curl();
 
-let catalog, controls, methods; // once the service has listed its choices
-let file = null;
-let outcome = null; // the original and the analysis for the present choices; null while they load
-let step = null; // the row of the trace that is shown, unless it is the last
+let catalog, choices, controls, methods; // once the service has listed its options
+let picture = null;
+let last = null; // the last result that arrived, with its job
 
-async function connect() {
-  try {
-    catalog = await loadCatalog();
-  } catch (error) {
-    return fail(error);
-  }
-  controls = new Controls(catalog, update);
-  methods = new Methods(catalog.methods, (method) => controls.chooseMethod(method));
+function start(loaded) {
+  catalog = loaded;
+  choices = new Choices(catalog);
+  controls = new Controls(catalog, choices);
+  methods = new Methods(catalog.options.method.values, (picked) => choices.change(picked));
+  choices.addEventListener("change", update);
+  main.ariaBusy = true; // until the first picture has its result
   update();
 }
 
-function usePicture(picture, isSample) {
-  file = picture;
-  byId("file-name").textContent = file.name;
-  byId("save-sample").hidden = !isSample;
+function usePicture(chosen) {
+  picture = chosen;
+  byId("file-name").textContent = picture.file.name;
   viewer.reset();
-  update();
+  controls?.hidePickers();
+  choices?.reset(OF_A_FILE);
 }
 
 function update() {
-  if (!file || !controls) return;
-  const { choices } = controls;
-  const options = previewOptionsFor(choices);
-  outcome = step = null;
-  methods.pause();
-  const load = async (signal) => {
-    const original = await loadOriginal(file, choices.device, signal);
-    const [result, analysis] = await Promise.all([renderBitmap(file, options, signal), analyze(file, options, signal)]);
-    return { original, analysis, result };
+  if (!picture) return;
+  const job = { file: picture.file, mask: choices.mask, options: choices.options };
+  const load = async (watch) => {
+    for (const file of [job.file, job.mask]) if (file) checkSize(file, catalog.mostBytes);
+    return loadPair(job, watch);
   };
-  refresh(load, ({ original, analysis, result }) => {
-    outcome = { original, analysis };
-    showResult(result, analysis, "Result");
+  const show = (pair) => {
+    const { analysis } = (last = { ...pair, job });
+    showResult(job, pair, "Result");
     trace.show(analysis.trace);
-    controls.showAutomaticN(analysis.n);
-    methods.show(file, choices, choices.n ?? Math.max(analysis.n, catalog.fewest));
-  });
+    controls.showFound(analysis, pair.isOrdinary);
+    methods.offer(job, choices.value("method"), job.options.n ?? Math.max(analysis.n, choices.levelRange.fewest));
+  };
+  trace.freeze();
+  methods.pause();
+  request(job, load, show);
 }
 
 function stepTo(iteration) {
-  if (!outcome) return;
-  const rows = outcome.analysis.trace;
-  const row = rows[iteration - 1];
-  step = iteration < rows.length ? row : null;
-  const options = previewOptionsFor(controls.choices, step);
-  refresh(
-    (signal) => renderBitmap(file, options, signal),
-    (result) => showResult(result, row, step ? `Iteration ${iteration} of ${rows.length}` : "Result"),
-  );
+  const rows = last.analysis.trace;
+  if (iteration === rows.length) {
+    task.cancel();
+    showResult(last.job, last, "Result");
+    return;
+  }
+  const options = withClasses(last.job.options, { thresholds: rows[iteration - 1].thresholds.join(",") });
+  const job = { ...last.job, options };
+  const show = (result) => showResult(job, result, `Iteration ${iteration} of ${rows.length}`);
+  request(job, (watch) => loadResult(job, watch), show);
 }
 
-function refresh(load, show) {
-  const { choices } = controls;
-  main.setAttribute("aria-busy", true);
-  showProblem("");
-  showCurl(file.name, optionsFor(choices, step), resultName(file, choices.device));
-  byId("download").textContent = `Download .${suffixFor(choices.device)}`;
-  latest.run((signal) => settle(signal).then(() => load(signal)), show, fail);
+/** The old result stays meanwhile, marked as out of date. If another file's request fails, it goes. */
+function request(job, load, show) {
+  main.classList.add("stale");
+  offerExports(job, null);
+  task.run(load, show, () => setHasResult(last?.job.file === job.file));
 }
 
-function showResult(result, classes, label) {
-  const { original, analysis } = outcome;
-  const { device } = controls.choices;
-  setFinished(true);
-  viewer.show(original.bitmap, result.bitmap);
-  byId("before-tag").textContent = original.isGray ? "Original, in gray" : "Original";
+function showResult(job, { analysis, file, after }, label) {
+  main.classList.remove("stale");
+  setHasResult(true);
+  viewer.show(last.before.bitmap, after);
+  byId("before-tag").textContent = last.before.label;
   byId("after-tag").textContent = label;
-  byId("figure-n").textContent = result.n;
-  byId("figure-psnr").textContent = decibels(result.psnr);
-  byId("figure-size").textContent = `${analysis.width} × ${analysis.height}`;
-  byId("figure-file").textContent = isShownAsIs(device) ? byteCount(result.blob.size) : device.preset.format;
-  showHistogram(analysis, classes);
-  showCurve(analysis.curve, classes.n, (n) => controls.chooseN(n));
+  showFigures(analysis, file.size);
+  showClasses(analysis);
+  showHistogram(analysis);
+  showCurve(analysis, choices.levelRange, (n) => choices.change({ method: "optimal", n }));
+  offerExports(job, file);
 }
 
-/** The last result goes too: it would pass for that of the new picture or options. */
-function fail(error) {
-  setFinished(false);
-  showProblem(error.message);
+function offerExports(job, bytes) {
+  const name = resultName(job.file, choices);
+  download.offer(job, name, bytes);
+  curl.show(job, name, picture.isOnDisk);
 }
 
-function setFinished(hasResult) {
-  main.setAttribute("aria-busy", false);
+function setHasResult(hasResult) {
   main.classList.toggle("has-result", hasResult);
   byId("download").disabled = !hasResult;
 }
 
-function showProblem(detail) {
-  byId("problem").hidden = !detail;
-  byId("problem-detail").textContent = detail;
-}
-
-async function download() {
-  const { choices } = controls;
-  const name = resultName(file, choices.device);
-  try {
-    save((await render(file, optionsFor(choices, step))).blob, name);
-  } catch (error) {
-    showProblem(error.message);
-  }
-}
-
-byId("download").addEventListener("click", download);
-byId("copy").addEventListener("click", copyCurl);
-byId("save-sample").addEventListener("click", () => save(file, file.name));
-byId("retry").addEventListener("click", () => {
-  showProblem("");
-  if (controls) update();
-  else connect();
-});
-connect();
+task.run(loadCatalog, start);
 watchSources(usePicture);

@@ -1,5 +1,4 @@
 import { byId, clamp, svg } from "../dom.js";
-import { grayValue } from "../format.js";
 import { Chart, scale } from "./chart.js";
 
 const STRIP_HEIGHT = 14;
@@ -10,11 +9,9 @@ const SPIKES = 6;
 
 const chart = new Chart(byId("histogram"));
 
-export function showHistogram({ histogram, range }, { thresholds, levels }) {
+export function showHistogram({ histogram, range, thresholds, levels }) {
   const [low, high] = range ?? [0, 255];
-  const description =
-    `Histogram from ${grayValue(low)} to ${grayValue(high)}. ` +
-    `Levels: ${levels.map(grayValue).join(", ")}. Thresholds: ${thresholds.map(grayValue).join(", ")}.`;
+  const description = `From ${low} to ${high}. Levels: ${levels.join(", ")}. Thresholds: ${thresholds.join(", ")}.`;
   const tallest = tallestShown(histogram);
   byId("histogram").classList.toggle("crowded", levels.length > CROWDED_LEVELS);
 
@@ -45,7 +42,7 @@ export function showHistogram({ histogram, range }, { thresholds, levels }) {
       ...levels.map((level) => upright("level", x(level))),
       ...levels.map(swatch),
       svg("rect", { class: "frame", x: 0, y: stripTop, width, height: STRIP_HEIGHT }),
-      ...labelsThatFit(levels, x, width, height - 3),
+      ...labelsThatFit(levels, high - low, x, width, height - 3),
     ];
   });
 }
@@ -56,10 +53,12 @@ function tallestShown(histogram) {
   return Math.min(falling[0], 1.5 * falling[SPIKES] || Infinity);
 }
 
-function* labelsThatFit(levels, x, width, baseline) {
+/** Each is right to a thousandth of the axis. The tables have every digit. */
+function* labelsThatFit(levels, span, x, width, baseline) {
+  const decimals = clamp(3 - Math.floor(Math.log10(span)), 0, 100);
   let taken = -Infinity;
   for (const level of levels) {
-    const text = grayValue(level);
+    const text = String(Number(level.toFixed(decimals)));
     const half = (text.length * LABEL_CHARACTER_WIDTH) / 2;
     const centre = clamp(x(level), half, width - half);
     if (centre - half < taken + 3) continue;

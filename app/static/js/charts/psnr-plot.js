@@ -3,10 +3,14 @@ import { scale, ticks } from "./chart.js";
 
 const MARGIN = { left: 34, right: 8, top: 8, bottom: 22 };
 
-/** Shapes for a line through `points`, each `{ at, psnr, title }`. Lossless ones go on a line above the others. */
+/**
+ * Shapes for a line through `points`, each `{ at, psnr, title }`, and for the `marked` ones, which may lie off it.
+ * Lossless points go on a line above the others.
+ */
 export function psnrPlot(points, marked, onPick) {
-  const finite = points.map(({ psnr }) => psnr).filter((psnr) => psnr !== null);
-  const hasLossless = finite.length < points.length;
+  const psnrs = [...points, ...marked].map(({ psnr }) => psnr);
+  const finite = psnrs.filter((psnr) => psnr !== null);
+  const hasLossless = finite.length < psnrs.length;
   const [low, high] = [Math.floor(Math.min(...finite) - 0.5), Math.ceil(Math.max(...finite) + 0.5)];
   const [first, last] = [points[0].at, points.at(-1).at];
 
@@ -34,7 +38,7 @@ export function psnrPlot(points, marked, onPick) {
       ...ticks(first, last, 8, 1).map((at) => svg("text", { x: x(at), y: height - 3, "text-anchor": "middle" }, at)),
       svg("polyline", { class: "line", points: points.map(({ at, psnr }) => `${x(at)},${y(psnr)}`).join(" ") }),
       ...(spacing > 6 ? points.map((point) => dot("point", 2.25, point)) : []),
-      ...points.filter(({ at }) => at === marked).map((point) => dot("marked", 6, point)),
+      ...marked.map((point) => dot("marked", 6, point)),
       ...points.map(target),
     ];
   };

@@ -1,5 +1,5 @@
 // Both pictures are drawn on one canvas at one place, so they cannot drift apart. Lengths are in screen pixels.
-import { byId, clamp, element } from "./dom.js";
+import { byId, clamp, element } from "../dom.js";
 
 const FIT = 0;
 const ZOOMS = [FIT, 1, 2, 4, 8, 16];
@@ -33,7 +33,6 @@ export class Viewer {
   }
 
   reset() {
-    this.#before = this.#after = null;
     this.#centre = { x: 0.5, y: 0.5 };
     this.#setZoom(FIT);
   }

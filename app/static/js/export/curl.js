@@ -1,0 +1,69 @@
+import { byId } from "../dom.js";
+import { address } from "../service/api.js";
+import { needsKey } from "../service/key.js";
+import { save } from "./download.js";
+
+const quote = (word) => (/^[\w@./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+/** The call that gives the download. Copying it saves a sample or a pasted picture, for it to read. */
+export class Curl {
+  #saved = new WeakSet();
+  #call = null;
+
+  constructor() {
+    byId("copy").addEventListener("click", () => this.#copy());
+    // Any request may be the first that is asked for a key.
+    byId("key-dialog").addEventListener("close", () => this.#call && this.#write());
+  }
+
+  show(job, outputName, isOnDisk) {
+    this.#call = { ...job, outputName, isOnDisk };
+    this.#write();
+  }
+
+  get #mustSave() {
+    return !this.#call.isOnDisk && !this.#saved.has(this.#call.file);
+  }
+
+  #write() {
+    const { file, mask, options, outputName } = this.#call;
+    const lines = [
+      `curl --fail ${quote(address("v1/render", options))}`,
+      ...(needsKey() ? ['-H "Authorization: Bearer $FEWTONE_KEY"'] : []),
+      `${mask ? `${formFile("image", file)} ${formFile("mask", mask)}` : wholeBody(file)} -o ${quote(outputName)}`,
+    ];
+    byId("curl").textContent = lines.join(" \\\n  ");
+    byId("curl-note").textContent =
+      `Run it in the folder that holds ${file.name}${mask ? ` and ${mask.name}` : ""}` +
+      (needsKey() ? ", with your key in the variable FEWTONE_KEY." : ".");
+    byId("copy").textContent = this.#mustSave ? "Save picture and copy" : "Copy";
+    byId("copy-status").textContent = "";
+  }
+
+  async #copy() {
+    const { file } = this.#call;
+    const copied = await copy(byId("curl"));
+    if (this.#mustSave) save(file, file.name);
+    this.#saved.add(file);
+    byId("copy").textContent = "Copy";
+    byId("copy-status").textContent = copied ? "Copied" : "Selected: copy it with your keyboard or menu";
+  }
+}
+
+const path = ({ name }) => (name === "-" ? "./-" : name); // "@-" alone is stdin
+
+const wholeBody = (file) => `--data-binary ${quote(`@${path(file)}`)}`;
+
+/** Outside double quotes, -F gives commas and semicolons a meaning. */
+const formFile = (field, file) => `-F ${quote(`${field}=@"${path(file).replace(/["\\]/g, "\\$&")}"`)}`;
+
+async function copy(node) {
+  try {
+    await navigator.clipboard.writeText(node.textContent);
+    return true;
+  } catch {
+    // Plain http has no clipboard API.
+    getSelection().selectAllChildren(node);
+    return document.execCommand("copy");
+  }
+}

@@ -1,0 +1,33 @@
+// What went wrong, for someone who sees a page and not an API.
+
+export const CUT_OFF = "The connection to the service was cut. Check that it is running and that you are online.";
+export const STALLED = "The service has not answered yet. Keep waiting, or try again.";
+
+/** The service's own words stay where they describe the picture or an option. */
+export function refusal(status, problem, key) {
+  if (status === 401) return key ? "The service refused that key." : "This service needs a key, and none was entered.";
+  if (status === 408) return "The upload stalled before the whole picture had arrived.";
+  if (status === 503) return "The service is busy. Try again in a moment.";
+  if (problem?.detail) return problem.detail;
+  return status === 413 ? "The file is larger than this server takes." : `The service failed with status ${status}.`;
+}
+
+/** A problem that only choosing a file again can mend. */
+export class FileProblem extends Error {}
+
+/** A browser refuses to read a file that has changed since it was chosen, and reports a failure of the network. */
+export async function checkReadable(file) {
+  try {
+    await file.slice(0, 1).arrayBuffer();
+  } catch (cause) {
+    throw new FileProblem(`${file.name} has changed or moved since you chose it. Choose it again.`, { cause });
+  }
+}
+
+export function checkSize({ name, size }, mostBytes) {
+  const mebibytes = (bytes) => `${Math.ceil((100 * bytes) / 2 ** 20) / 100} MiB`;
+  if (size === 0) throw new FileProblem(`${name} is empty. Choose another picture.`);
+  if (size > mostBytes) {
+    throw new FileProblem(`${name} is ${mebibytes(size)}, and this service takes up to ${mebibytes(mostBytes)}.`);
+  }
+}
