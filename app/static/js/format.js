@@ -4,7 +4,9 @@ export const levelCount = (n) => `${n} ${n === 1 ? "level" : "levels"}`;
 
 export const milliseconds = (time) => `${time.toFixed(time < 10 ? 2 : 0)} ms`;
 
-export const amount = (value) => value.toLocaleString("en", { maximumSignificantDigits: 12 });
+/** A count, an area or a volume: every whole unit, and at least six digits. */
+export const amount = (value) =>
+  value.toLocaleString("en", value < 1e5 ? { maximumSignificantDigits: 6 } : { maximumFractionDigits: 0 });
 
 export function byteCount(bytes) {
   if (bytes < 1e3) return `${bytes} B`;

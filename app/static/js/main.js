@@ -13,7 +13,7 @@ import { Methods } from "./result/methods.js";
 import { Trace } from "./result/trace.js";
 import { Viewer } from "./result/viewer.js";
 import { loadCatalog } from "./service/catalog.js";
-import { checkSize } from "./service/messages.js";
+import { BandNeeded, checkSize } from "./service/messages.js";
 import { watchSources } from "./sources.js";
 import { Task } from "./task.js";
 
@@ -57,7 +57,7 @@ function update() {
     const { analysis } = (last = { ...pair, job });
     showResult(job, pair, "Result");
     trace.show(analysis.trace);
-    controls.showFound(analysis, pair.isOrdinary);
+    controls.showFound(analysis, pair.isOrdinary, picture.needsBand);
     methods.offer(job, choices.value("method"), job.options.n ?? Math.max(analysis.n, choices.levelRange.fewest));
   };
   trace.freeze();
@@ -82,7 +82,16 @@ function stepTo(iteration) {
 function request(job, load, show) {
   main.classList.add("stale");
   offerExports(job, null);
-  task.run(load, show, () => setHasResult(last?.job.file === job.file));
+  task.run(load, show, fail);
+}
+
+function fail(error) {
+  if (error instanceof BandNeeded && !choices.options.band) {
+    picture.needsBand = true;
+    choices.change({ band: 1 });
+  } else {
+    setHasResult(last?.job.file === picture.file);
+  }
 }
 
 function showResult(job, { analysis, file, after }, label) {

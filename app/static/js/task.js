@@ -48,7 +48,7 @@ export class Task {
     this.#problem.clear();
   }
 
-  /** Hands what `load` gives to `show`, or else calls `onFailure`. */
+  /** Hands what `load` gives to `show`, or its error to `onFailure`. */
   run(load, show, onFailure = () => {}) {
     this.cancel();
     this.#region.ariaBusy = true;
@@ -60,7 +60,7 @@ export class Task {
     };
     const fail = (error) => {
       this.#problem.show(error.message, error instanceof FileProblem ? chooseFile : retry);
-      onFailure();
+      onFailure(error);
     };
     const unlessAborted = (finish) => (outcome) => {
       if (signal.aborted) return;

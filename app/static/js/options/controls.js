@@ -28,10 +28,12 @@ export class Controls {
   }
 
   /** What only the service can tell. Few want one band of an ordinary colour picture, so that stays in the fold. */
-  showFound({ n, pages, bands }, isOrdinary) {
+  showFound({ n, pages, bands }, isOrdinary, needsBand) {
     this.#levels.showFound(n);
     this.#offer("page", pages, "all");
     this.#offer("band", isOrdinary && !this.#choices.options.band ? 1 : bands, "");
+    const all = byId("band").querySelector('[value=""]');
+    Object.assign(all, { text: this.#choices.options.index ? "index" : "all", disabled: needsBand });
   }
 
   /** Until the next file's are known. */

@@ -38,6 +38,7 @@ export class Methods {
     for (const [name, { button }] of this.#cards) button.ariaPressed = name === method;
     const wanted = { ...job, options: withClasses(job.options, { n: String(n) }) };
     const isCurrent = isSame(wanted, this.#shown);
+    this.#list.classList.toggle("blank", job.file !== this.#shown?.file);
     this.#wanted = isCurrent ? null : wanted;
     this.#setCurrent(isCurrent);
     this.#loadIfInView();
@@ -51,6 +52,7 @@ export class Methods {
     this.#task.run(load, (results) => {
       for (const result of results) fillCard(this.#cards.get(result.method), result);
       this.#shown = job;
+      this.#list.classList.remove("blank");
       this.#setCurrent(true);
     });
   }

@@ -42,7 +42,7 @@ async function send(method, url, body, watch) {
   if (status === 200) return response;
   if (status === 401 && (key !== currentKey() || (await askForKey()))) return send(method, url, body, watch);
   const problem = await parse(response).catch(() => null); // a proxy's error page is not JSON
-  throw new Error(refusal(status, problem, key));
+  throw refusal(status, problem, key);
 }
 
 /** Unlike `fetch`, XMLHttpRequest tells how far an upload has come. */

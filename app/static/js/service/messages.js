@@ -3,17 +3,25 @@
 export const CUT_OFF = "The connection to the service was cut. Check that it is running and that you are online.";
 export const STALLED = "The service has not answered yet. Keep waiting, or try again.";
 
-/** The service's own words stay where they describe the picture or an option. */
+/** A problem that only choosing a file again can mend. */
+export class FileProblem extends Error {}
+
+/** The file's bands are no colours, so one of them must be chosen. */
+export class BandNeeded extends Error {}
+
 export function refusal(status, problem, key) {
+  const asksForBand = problem?.code === "unsupported_image" && problem.detail.includes("`band`");
+  return new (asksForBand ? BandNeeded : Error)(inWords(status, problem, key));
+}
+
+/** The service's own words stay where they describe the picture or an option. */
+function inWords(status, problem, key) {
   if (status === 401) return key ? "The service refused that key." : "This service needs a key, and none was entered.";
   if (status === 408) return "The upload stalled before the whole picture had arrived.";
   if (status === 503) return "The service is busy. Try again in a moment.";
   if (problem?.detail) return problem.detail;
   return status === 413 ? "The file is larger than this server takes." : `The service failed with status ${status}.`;
 }
-
-/** A problem that only choosing a file again can mend. */
-export class FileProblem extends Error {}
 
 /** A browser refuses to read a file that has changed since it was chosen, and reports a failure of the network. */
 export async function checkReadable(file) {

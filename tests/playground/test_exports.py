@@ -1,0 +1,137 @@
+"""The download, the shell's call, and the key."""
+
+import os
+import subprocess
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.pictures import saved
+from tests.playground.visit import RAMP, pixels
+from tests.servers import KEY
+from tests.support import program
+
+
+def run_the_call(visit, folder, **environment):
+    """The bytes that it writes."""
+    program("curl")
+    call = visit["curl"].text_content()
+    subprocess.run(call, shell=True, cwd=folder, env=os.environ | environment, check=True, capture_output=True)
+    return (folder / visit.curl()[-1]).read_bytes()
+
+
+def enter_key(visit, key):
+    visit.page.get_by_label("API key").fill(key)
+    visit.page.keyboard.press("Enter")
+
+
+def test_three_quick_clicks_give_one_file(visit):
+    files = []
+    visit.page.on("download", lambda download: files.append(download.suggested_filename))
+    visit["download"].click(click_count=3)
+    expect(visit["download"]).to_contain_text("Downloaded")
+    visit.choose("Device", "trmnl-bmp")
+    with visit.page.expect_download(lambda download: download.suggested_filename.endswith(".bmp")):
+        visit["download"].click()
+    assert files == ["ramp-fewtone.png", "ramp-trmnl-bmp.bmp"]
+
+
+def test_a_download_that_must_wait_shows_its_progress_and_its_error(visit):
+    visit.pause()
+    visit["n"].fill("3")
+    with visit.page.expect_request("**/v1/render*"):
+        visit["download"].click(click_count=3)
+    expect(visit["download"]).to_contain_text("Working…")
+    while not (downloads := [route for route in visit.held if "/v1/render" in route.request.url]):
+        visit.page.evaluate("0")  # lets the handler run
+    [route] = downloads
+    visit.held.remove(route)
+    route.abort()
+    expect(visit["download-problem"]).to_contain_text("was cut")
+
+    visit.page.route("**/v1/render*", lambda route: route.continue_())
+    with visit.page.expect_download() as started:
+        visit["download-problem"].get_by_role("button", name="Try again").click()
+    assert started.value.path().read_bytes() == visit.ask("render", n=3).content
+    expect(visit["download-problem"]).to_be_hidden()
+    visit.resume()
+
+
+def test_copying_the_call_for_a_pasted_picture_saves_what_it_reads(visit, tmp_path):
+    visit.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit.transfer("paste", {"image.png": RAMP})
+    visit.choose("Device", "ssd1327")
+    name, data = visit.download("copy")
+    (tmp_path / name).write_bytes(data)
+    assert visit.page.evaluate("navigator.clipboard.readText()") == visit["curl"].text_content()
+    assert run_the_call(visit, tmp_path) == visit.download()[1]
+
+    visit.set_n(2)
+    visit.page.evaluate("window.clipboard = navigator.clipboard; delete Navigator.prototype.clipboard")  # as on http
+    visit["copy"].click()
+    expect(visit["copy-status"]).to_have_text("Copied")
+    assert visit.page.evaluate("clipboard.readText()") == visit["curl"].text_content()
+
+
+def test_a_file_name_stays_text(visit, tmp_path):
+    for name in ["<img src=x onerror=alert(1)>.png", "it's $(here); a,b\\.png"]:
+        visit.upload(RAMP, name)
+        expect(visit["file-name"]).to_have_text(name)
+        expect(visit.page.locator("main img")).to_have_count(0)
+        (tmp_path / name).write_bytes(RAMP)
+        assert run_the_call(visit, tmp_path) == visit.ask("render").content
+
+    (mask := tmp_path / 'dark; "parts".png').write_bytes(saved((pixels(RAMP) < 50).astype(np.uint8) * 255))
+    visit["mask"].set_input_files(mask)
+    visit.wait()
+    assert max(int(row["Level"]) for row in visit.rows("classes")) < 50
+    assert run_the_call(visit, tmp_path) == visit.download()[1]
+
+
+def test_a_key_is_asked_for_until_it_is_right(tab, strict):
+    tab.open(strict).button("Cancel").click()
+    expect(tab["problem"]).to_contain_text("needs a key, and none was entered")
+    tab.button("Try again").click()
+    enter_key(tab, "wrong")
+    expect(tab.page.get_by_role("dialog")).to_contain_text("refused")
+    tab.button("Cancel").click()
+    expect(tab["problem"]).to_contain_text("refused that key")
+    tab.button("Try again").click()
+    enter_key(tab, KEY)
+    expect(tab["canvas"]).to_be_visible()
+    expect(tab["problem"]).to_be_hidden()
+    assert KEY not in tab.page.content()
+
+
+def test_a_key_that_is_entered_midway_gets_into_the_call(visit, strict, tmp_path):
+    visit.intercept(lambda route: route.fulfill(status=401))
+    visit["n"].fill("3")
+    expect(visit.page.get_by_role("dialog")).to_be_visible()
+    visit.resume()
+    enter_key(visit, KEY)
+    visit.wait()
+    expect(visit["curl-note"]).to_contain_text("FEWTONE_KEY")
+    visit["curl"].evaluate("(call, url) => (call.textContent = call.textContent.replace(origin, url))", strict.url)
+    (tmp_path / "ramp.png").write_bytes(RAMP)
+    assert run_the_call(visit, tmp_path, FEWTONE_KEY=KEY) == visit.ask("render", n=3).content
+
+
+def test_the_docs_open_in_a_new_tab_and_leaving_forgets_the_key(tab, strict):
+    enter_key(tab.open(strict), KEY)
+    tab.upload(RAMP)
+    with tab.page.expect_popup() as opened:
+        tab.page.get_by_role("link", name="API docs").click()
+    docs = opened.value
+    expect(docs.get_by_role("button", name="Authorize", exact=True)).to_be_visible()
+    docs.locator('[data-path="/v1/render"]').click()
+    docs.get_by_role("button", name="Try it out").click()
+    expect(docs.locator('input[type="file"]').first).to_be_visible()
+    expect(docs.locator('[data-param-name="n"] input')).to_be_editable()
+    docs.close()
+
+    tab.page.evaluate("window.wasKept = true; location = 'healthz'")
+    tab.page.wait_for_url("**/healthz")
+    tab.page.go_back(wait_until="commit")
+    assert tab.page.evaluate("window.wasKept")
+    tab.page.evaluate("automatic.click()")
+    tab.page.wait_for_function("() => document.querySelector('dialog').open")

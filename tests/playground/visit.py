@@ -1,0 +1,148 @@
+"""The page as a user handles it, and what the service itself answers."""
+
+import shlex
+from base64 import b64decode
+from io import BytesIO
+from urllib.parse import urlsplit
+
+import numpy as np
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.pictures import saved
+
+PATIENCE_MS = 60_000
+RAMP = saved((np.add.outer(np.arange(96), np.arange(160)) ** 2 // 254).astype(np.uint8))
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+class Visit:
+    """A browser tab that notes every error, every upload and every host that it calls."""
+
+    def __init__(self, page):
+        self.page = page
+        self.errors, self.requests, self.held = [], [], []
+        page.set_default_timeout(PATIENCE_MS)
+        page.on("console", self._note_message)
+        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("dialog", lambda dialog: (self.errors.append(f"dialog: {dialog.message}"), dialog.dismiss()))
+        page.on("request", lambda request: self.requests.append(request))
+
+    def _note_message(self, message):
+        is_a_failed_call = "/v1/" in message.location["url"]  # which the page itself must explain
+        if message.type == "error" and not is_a_failed_call:
+            self.errors.append(message.text)
+
+    @property
+    def hosts(self):
+        return {urlsplit(request.url.removeprefix("blob:")).netloc for request in self.requests} - {""}
+
+    def take_uploads(self):
+        """The paths that a picture was sent to since the last call."""
+        paths = [urlsplit(request.url).path for request in self.requests if request.method == "POST"]
+        self.requests = [request for request in self.requests if request.method != "POST"]
+        return paths
+
+    def open(self, server):
+        self.server = server
+        self.page.goto(server.url)
+        return self
+
+    def ask(self, route, data=RAMP, **options):
+        return self.server.client.post(f"/v1/{route}", params=options, content=data).raise_for_status()
+
+    def __getitem__(self, id):
+        return self.page.locator(f"#{id}")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name)
+
+    def wait(self):
+        self.page.wait_for_function("() => main.ariaBusy === 'false'")
+
+    def upload(self, data, name="ramp.png", wait=True):
+        self["file"].set_input_files({"name": name, "mimeType": "", "buffer": data})
+        if wait:
+            self.wait()
+
+    def choose(self, label, value):
+        self.page.get_by_role("combobox", name=label, exact=True).select_option(value)
+        self.wait()
+
+    def enter(self, name, value):
+        """Into a field of the fold."""
+        self["more"].evaluate("fold => fold.open = true")
+        self[f"option-{name}"].fill(value)
+        self[f"option-{name}"].press("Enter")
+        self.wait()
+
+    def set_n(self, n):
+        self["n"].fill(str(n))
+        self.wait()
+
+    def transfer(self, event, files=None, text=None):
+        """Drop or paste files, given as bytes by name, or a text."""
+        send = """([type, files, text]) => {
+            const data = new DataTransfer();
+            for (const [name, bytes] of files) data.items.add(new File([new Uint8Array(bytes)], name));
+            if (text) data.setData("text/plain", text);
+            const Event = type === "drop" ? DragEvent : ClipboardEvent;
+            document.body.dispatchEvent(new Event(type, { bubbles: true, dataTransfer: data, clipboardData: data }));
+        }"""
+        self.page.evaluate(send, [event, [[name, list(data)] for name, data in (files or {}).items()], text])
+        self.wait()
+
+    def intercept(self, handle):
+        """Until `resume`, this function gets the calls to the service."""
+        self.page.route("**/v1/**", handle)
+
+    def pause(self):
+        self.intercept(lambda route: self.held.append(route))
+
+    def resume(self):
+        while self.held:
+            self.held.pop().continue_()
+        self.page.unroute("**/v1/**")
+
+    def view(self, side="result"):
+        """The viewer's pixels as gray and alpha, with the divider moved aside."""
+        self["divider"].press("Home" if side == "result" else "End")
+        return canvas_pixels(self["canvas"])
+
+    def shown(self):
+        """The result, pixel for pixel, if the viewer has room for it."""
+        self.page.get_by_label("1×", exact=True).check()
+        view = self.view()
+        rows, columns = (view[..., 1].any(axis=axis) for axis in (1, 0))
+        return view[rows][:, columns, 0]
+
+    def grays(self):
+        return np.unique(self.shown()).tolist()
+
+    def rows(self, id):
+        read = "rows => rows.map((row) => [...row.cells].map((cell) => cell.textContent))"
+        titles, *rows = self[id].locator("tr").evaluate_all(read)
+        return [dict(zip(titles, row, strict=True)) for row in rows]
+
+    def cards(self):
+        self["methods"].scroll_into_view_if_needed()
+        expect(self["methods-note"]).to_contain_text("Pick one")
+        return self["methods"].get_by_role("button")
+
+    def download(self, id="download"):
+        with self.page.expect_download() as started:
+            self[id].click()
+        return started.value.suggested_filename, started.value.path().read_bytes()
+
+    def curl(self):
+        return shlex.split(self["curl"].text_content().replace("\\\n", ""))
+
+
+def canvas_pixels(canvas):
+    data = canvas.evaluate("canvas => canvas.toDataURL()")
+    return pixels(b64decode(data.split(",")[1]), "LA")
+
+
+def pixels(data, mode="L"):
+    return np.asarray(Image.open(BytesIO(data)).convert(mode)).astype(int)
