@@ -10,7 +10,7 @@ import numpy as np
 
 from app.imaging.count import look_up, squared_error
 from app.imaging.dither.tables import GRAYS, between, nearest_classes
-from app.jit import Array, at, inline, kernel, reads, wide
+from app.jit import Array, at, kernel, reads, wide
 
 MOST_LOSS = 0.75  # dB
 STRIP = 16  # columns
@@ -18,8 +18,8 @@ CHANGE_BITS = np.array([0, 2.5, 4.5, 6, 7, 7.5, 8])  # by the size of the change
 UNEVEN_SHARE = 0.3  # two neighbours share a byte, which costs this much more for the difference in their changes
 RUN_BITS = 4  # for ending a run of unchanged pairs
 RUN_MASK = 0b111  # a run is on if none of these last pairs changed
-FORESIGHT = 0.8  # how much the row below counts. At 1, streaks grow long
 UNIT = 8  # the tables hold eighths of a bit
+MOST_FROM_BELOW = 14  # in that unit: a little under one change's bits, or streaks would grow long
 FAR = len(CHANGE_BITS)  # no change beyond this one needs its own row in a table
 
 
@@ -49,19 +49,11 @@ def _at_price(gray: Array, levels: Array, price: float) -> Array:
     lower, _ = between(levels)
     extra_error = (levels[lower + 1] - GRAYS) ** 2 - (levels[lower] - GRAYS) ** 2
     by_gray = (UNIT * extra_error / max(price, 1e-6)).clip(-1000, 1000).astype(np.int16)
-    return _choose(gray, lower, _upper_costs(gray, lower, by_gray, _FROM_BELOW), _PAIR_COSTS)
+    return _choose(gray, lower, _upper_costs(gray, lower, by_gray), _PAIR_COSTS)
 
 
 def _bits(change: Array) -> Array:
     return CHANGE_BITS[np.minimum(np.abs(change), FAR - 1)]
-
-
-def _from_below() -> Array:
-    """What a pixel's upper level costs the pixel below: by the change of their lower classes, and that one's cost."""
-    change, below = np.arange(-FAR, FAR + 1)[:, None], np.arange(-128, 128) / UNIT
-    upper = np.minimum(_bits(change - 1), _bits(change) + below)
-    lower = np.minimum(_bits(change), _bits(change + 1) + below)
-    return np.round(UNIT * FORESIGHT * (upper - lower)).astype(np.int8)
 
 
 def _pair_costs() -> Array:
@@ -76,27 +68,25 @@ def _pair_costs() -> Array:
     return (8 * np.round(UNIT * bits) + 4 * (larger > 0) + choice).astype(np.int16)
 
 
-_FROM_BELOW, _PAIR_COSTS = _from_below(), _pair_costs()
+_PAIR_COSTS = _pair_costs()
 
 
-@inline
-def _row_of(change: int) -> int:
-    return at(min(max(change, -FAR), FAR) + FAR)
-
-
-@kernel(f"({reads('uint8')}, uint8[::1], int16[::1], int8[:, ::1])")
-def _upper_costs(gray: Array, lower: Array, by_gray: Array, from_below: Array) -> Array:
+@kernel(f"({reads('uint8')}, uint8[::1], int16[::1])")
+def _upper_costs(gray: Array, lower: Array, by_gray: Array) -> Array:
     """From the bottom up: what each pixel's upper level costs over its lower one, with all that follows below it."""
     height, width = gray.shape
-    costs = np.empty((height, width), np.int8)
-    costs[-1] = 0
+    costs, own = np.empty((height, width), np.int8), np.empty(width, np.int16)
+    lows, lows_below, costs_below = np.empty(width, np.uint8), lower[gray[-1]], np.zeros(width, np.int8)
     for y in range(height - 1, -1, -1):
-        below = min(y + 1, height - 1)
-        row, row_below, costs_below, found = gray[y], gray[below], costs[below], costs[y]
+        row, found = gray[y], costs[y]
         for x in range(width):
-            change = wide(lower[row_below[x]]) - wide(lower[row[x]])
-            cost = by_gray[row[x]] + from_below[_row_of(change), at(costs_below[x] + 128)]
+            lows[x], own[x] = lower[row[x]], by_gray[row[x]]
+        for x in range(width):
+            # A pixel leans as the one below it does. If that one's two levels are others, it leans fully towards them.
+            leaning = (costs_below[x] * 7 >> 3) + 128 * (wide(lows[x]) - wide(lows_below[x]))
+            cost = own[x] + min(max(leaning, -MOST_FROM_BELOW), MOST_FROM_BELOW)
             found[x] = min(max(cost, -128), 127)
+        lows, lows_below, costs_below = lows_below, lows, found
     return costs
 
 
@@ -111,7 +101,7 @@ def _choose(gray: Array, lower: Array, costs: Array, pair_costs: Array) -> Array
         for x in range(width):
             lows[x] = lower[gray[y, x]]
         for x in range(width):
-            rows[x] = _row_of(wide(lows[x]) - above[x])
+            rows[x] = min(max(wide(lows[x]) - above[x], -FAR), FAR) + FAR
         pairs = width // 2 if y else 0
         changed = 0  # a bit for each pair so far
         for pair in range(pairs):
