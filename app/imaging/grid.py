@@ -23,6 +23,9 @@ class Grid:
     unit_size: float = 1  # one step of x or y in `unit`, for a map in feet
     slice_spacing: float | None = None  # in `unit`, if the file's pages are evenly spaced slices
     crs: tuple[Tag, ...] = ()  # a map's GeoTIFF keys, which must say that a pixel is an area
+    # Column, row, 0, x, y and z of each point that pins a map with no transform of its own, as a radar scene is.
+    # `transform` then leads to these columns and rows.
+    control_points: tuple[float, ...] = ()
 
     @property
     def spacing(self) -> tuple[float, float]:

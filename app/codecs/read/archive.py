@@ -9,9 +9,8 @@ from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from app.codecs.read import formats
-from app.codecs.read.damage import damaged
+from app.codecs.read.damage import blaming_the_file, damaged
 from app.codecs.read.page import ImageFile, Page, check_page_count
-from app.codecs.read.private import keeping_private
 from app.errors import TooLargeError, UnsupportedImageError
 
 MAX_MEMBERS = 10_000
@@ -35,7 +34,7 @@ FORMAT_OF_SUFFIX = {suffix: format.name for format in formats.FORMATS for suffix
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
     if data.count(DIRECTORY_ENTRY) > MAX_MEMBERS:  # counted first, as parsing a million of them is slow
         raise TooLargeError(f"The ZIP has more than {MAX_MEMBERS:,} members: send fewer.")
-    with keeping_private():  # a member's name may be a patient's
+    with blaming_the_file():
         archive = ZipFile(BytesIO(data))
         kinds = {member: _kind(archive, member) for member in _members(archive)}
     pictures = [member for member, kind in kinds.items() if kind not in (None, "ZIP", "DICOM", "PDF")]
@@ -50,8 +49,8 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
 
 def _members(archive: ZipFile) -> list[ZipInfo]:
     """The files in natural order, without the hidden ones that operating systems add."""
-    for name in DOCUMENTS.keys() & archive.namelist():
-        raise UnsupportedImageError(f"This is {DOCUMENTS[name]}: export it as PDF.")
+    if marks := DOCUMENTS.keys() & archive.namelist():
+        raise UnsupportedImageError(f"This is {DOCUMENTS[min(marks)]}: export it as PDF.")
     hidden = re.compile(r"(^|/)(__MACOSX/|\.[^./])")
     members = [each for each in archive.infolist() if not each.is_dir() and not hidden.search(each.filename)]
     if any(member.flag_bits & ENCRYPTED for member in members):
@@ -85,7 +84,7 @@ def _check_sizes(members: list[ZipInfo], max_pixels: int) -> None:
 
 
 def _read(archive: ZipFile, member: ZipInfo) -> bytes:
-    with keeping_private(), archive.open(member) as stream:
+    with blaming_the_file(), archive.open(member) as stream:
         return stream.read(member.file_size)  # which bounds a member that is larger than it says
 
 
@@ -98,7 +97,7 @@ def _open_series(archive: ZipFile, members: list[ZipInfo], max_pixels: int) -> I
     files: list[File] = []
     inflated = 0
     for member in members:
-        with keeping_private(), archive.open(member) as stream:
+        with blaming_the_file(), archive.open(member) as stream:
             raw: Any = stream
             buffered = BufferedReader(raw)  # pydicom takes many small steps, some of them back
             if not formats.recognise(buffered.peek(formats.SIGNATURE_BYTES)):

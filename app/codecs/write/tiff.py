@@ -72,6 +72,10 @@ def _georeference(grid: Grid | None) -> list[Tag]:
     if grid is None or grid.kind != "map":
         return []
     a, b, c, d, e, f = grid.transform
+    if grid.control_points:
+        points = np.reshape(grid.control_points, (-1, 6))
+        points[:, :2] = np.linalg.solve([[a, b], [d, e]], (points[:, :2] - (c, f)).T).T
+        return [(TIE_POINT, DOUBLE, points.size, tuple(points.flat)), *grid.crs]
     if b == d == 0 and a > 0 > e:  # north is up, which more programs can read in this form
         return [(PIXEL_SCALE, DOUBLE, 3, (a, -e, 0)), (TIE_POINT, DOUBLE, 6, (0, 0, 0, c, f, 0)), *grid.crs]
     return [(TRANSFORMATION, DOUBLE, 16, (a, b, 0, c, d, e, 0, f, 0, 0, 0, 0, 0, 0, 0, 1)), *grid.crs]

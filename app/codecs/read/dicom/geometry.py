@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from app.codecs.read.dicom.instance import Instance, numbers
+from app.codecs.read.dicom.instance import Instance, number, numbers
 from app.imaging.grid import Grid
 
 SAME_DIRECTION = 1e-3  # the most by which direction cosines differ through rounding
@@ -49,10 +49,23 @@ def heights(places: list[Place]) -> list[float] | None:
     return found if np.all(np.diff(sorted(found)) > 1e-4) else None
 
 
-def slice_spacing(places: list[Place]) -> float | None:
+def slice_spacing(instances: list[Instance], places: list[Place]) -> float | None:
     """None unless the frames are evenly spaced slices."""
-    found = heights(places)
-    if not found or len(found) < 2:
+    if len(places) < 2:
         return None
-    gaps = np.diff(sorted(found))
-    return float(gaps.mean()) if np.abs(gaps / gaps.mean() - 1).max() <= EVEN else None
+    if found := heights(places):
+        gaps = np.diff(sorted(found))
+        return float(gaps.mean()) if np.abs(gaps / gaps.mean() - 1).max() <= EVEN else None
+    # Separate files with no positions might lack a slice, with nothing to show it.
+    return _stated_spacing(instances[0]) if len(instances) == 1 else None
+
+
+def _stated_spacing(instance: Instance) -> float | None:
+    """For a file whose frames have no positions of their own, as a SPECT volume's have not, and are no film."""
+    header = instance.header
+    has_positions = instance.group(0, "PlanePositionSequence") is not header
+    is_film = "FrameTime" in header or "FrameTimeVector" in header
+    repeats = (number(header, "NumberOfTemporalPositions") or 1) > 1
+    if has_positions or is_film or repeats or number(header, "NumberOfSlices") not in (None, instance.frames):
+        return None
+    return abs(number(instance.group(0, "PixelMeasuresSequence"), "SpacingBetweenSlices") or 0) or None

@@ -28,6 +28,7 @@ KEPT_TAGS: list[BaseTag | int] = [
     *(tag for tag in keyword_dict.values() if tag >> 16 == PIXEL_DESCRIPTION_GROUP),
     *map(Tag, ("SeriesInstanceUID", "InstanceNumber", "ImagePositionPatient", "ImageOrientationPatient")),
     *map(Tag, ("GridFrameOffsetVector", "SharedFunctionalGroupsSequence", "PerFrameFunctionalGroupsSequence")),
+    *map(Tag, ("SpacingBetweenSlices", "NumberOfSlices", "NumberOfTemporalPositions", "FrameTime", "FrameTimeVector")),
 ]
 MAX_INFLATED_BYTES = 4  # for each pixel of the pixel limit
 

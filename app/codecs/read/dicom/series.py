@@ -9,12 +9,12 @@ from pydicom.dataset import Dataset
 from pydicom.pixels.processing import apply_color_lut
 
 from app.codecs.read.bands import masked_where
+from app.codecs.read.damage import blaming_the_file
 from app.codecs.read.dicom.geometry import Place, heights, slice_spacing
 from app.codecs.read.dicom.instance import Instance, number, numbers, read_instance
 from app.codecs.read.dicom.pixels import PixelData, check_syntax
 from app.codecs.read.dicom.values import Rescale, Scale, padding, union, window
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, check_page_count, max_value_of
-from app.codecs.read.private import keeping_private
 from app.errors import UnsupportedImageError
 from app.jit import Array
 
@@ -26,7 +26,7 @@ PALETTE = "PALETTE COLOR"
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    with keeping_private():
+    with blaming_the_file():
         instance = read_instance(BytesIO(data), max_pixels)
     if not instance:
         raise UnsupportedImageError(
@@ -37,7 +37,7 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
 
 def open_series(files: list[File], max_pixels: int) -> ImageFile:
     """The files are put in slice order. A file's own frames keep theirs."""
-    with keeping_private():  # an element is parsed when it is first used, and may hold anything
+    with blaming_the_file():  # an element is parsed when it is first used, and may hold anything
         if (count := len({str(instance.header.get("SeriesInstanceUID")) for instance, _ in files})) > 1:
             raise UnsupportedImageError(f"This ZIP holds {count} DICOM series: send one series at a time.")
         check_page_count(sum(instance.frames for instance, _ in files))
@@ -56,7 +56,7 @@ class Series:
         self.instances = [instance for instance, _ in files]
         self.frames = [(file, frame) for file, each in enumerate(self.instances) for frame in range(each.frames)]
         self.places = [Place.of(self.instances[file], frame) for file, frame in self.frames]
-        self.slice_spacing = slice_spacing(self.places)
+        self.slice_spacing = slice_spacing(self.instances, self.places)
         self.rescales = [Rescale.of(self.instances[file], frame) for file, frame in self.frames]
         self.scale = Scale.of(self.rescales)
         # One window for all, so that a gray means the same in every slice.
@@ -64,7 +64,7 @@ class Series:
         self.pixel_data = lru_cache(1)(lambda file: PixelData(files[file][0], files[file][1](), max_pixels))
 
     def page(self, number: int) -> Page:
-        with keeping_private():
+        with blaming_the_file():
             return self._describe(number - 1)
 
     def _describe(self, index: int) -> Page:
@@ -79,7 +79,7 @@ class Series:
             raise UnsupportedImageError("This DICOM file packs its pixels in an old way: export it with 8 or 16 bits.")
 
         def load(_: Wanted) -> Raster:
-            with keeping_private():
+            with blaming_the_file():
                 stored = self.pixel_data(file).frame(frame)
                 if kind not in GRAYS:
                     return _looked_up(stored, header) if kind == PALETTE else stored

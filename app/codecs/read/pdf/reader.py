@@ -51,7 +51,8 @@ class Pdf:
         try:
             self.document = PdfDocument(data)
         except PdfiumError as error:
-            if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY):
+            # For a file with no pages, the code is left over from an earlier file.
+            if error.err_code in (pdfium.FPDF_ERR_PASSWORD, pdfium.FPDF_ERR_SECURITY) and b"/Encrypt" in data:
                 raise UnsupportedImageError("This PDF is locked: save a copy without its password.") from None
             raise
         weakref.finalize(self, _close, self.document)

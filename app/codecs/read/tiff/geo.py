@@ -1,6 +1,7 @@
 """GeoTIFF: where a map lies, and whether its pixels have an area in metres."""
 
 import re
+from dataclasses import replace
 from math import isfinite
 
 import numpy as np
@@ -36,8 +37,10 @@ def is_map(layout: TiffPage) -> bool:
 
 
 def map_grid(layout: TiffPage, data: bytes) -> Grid | None:
-    """None for a map that is placed by control points alone."""
-    transform = _transform(layout)
+    """None for a map that has a CRS but no place in it."""
+    transform, points = _transform(layout), _numbers(layout, TIE_POINTS)
+    if is_pinned := not transform and len(points) >= 18 and len(points) % 6 == 0:
+        transform = 1, 0, 0, 0, 1, 0
     if not transform or not all(map(isfinite, transform)):
         return None
     table, numbers = [int(entry) for entry in _numbers(layout, KEYS)], _numbers(layout, KEY_NUMBERS)
@@ -54,8 +57,11 @@ def map_grid(layout: TiffPage, data: bytes) -> Grid | None:
         (KEY_NUMBERS, DATATYPE.DOUBLE, len(numbers), tuple(numbers)),
         (KEY_TEXTS, DATATYPE.ASCII, len(texts), texts),
     ]
-    metres = _unit_in_metres(keys, texts.decode("latin-1"))
-    grid = Grid("map", transform, "m" if metres else None, metres or 1, crs=tuple(tag for tag in tags if tag[2]))
+    grid = Grid("map", transform, None, crs=tuple(tag for tag in tags if tag[2]))
+    if is_pinned:
+        grid = replace(grid, control_points=tuple(points))
+    elif metres := _unit_in_metres(keys, texts.decode("latin-1")):
+        grid = replace(grid, unit="m", unit_size=metres)
     return grid.moved((1, 0, -0.5, 0, 1, -0.5)) if keys.get(RASTER) == PIXEL_IS_POINT else grid
 
 
