@@ -1,0 +1,102 @@
+"""A ZIP as a stack: a DICOM series, or pictures in the order of their names."""
+
+from zipfile import ZIP_BZIP2
+
+import numpy as np
+import pytest
+
+from app.codecs.read.archive import MAX_MEMBERS
+from app.codecs.read.formats import open_file
+from app.errors import TooLargeError
+from tests.pictures import saved
+from tests.scans import check_labels, ct_slice, dicom, field, segment, zipped
+from tests.support import post, problem, tiff
+
+SLICES = field(0, 3000, np.int16, (4, 40, 56))
+PAGES = field(0, 255, np.uint8, (4, 40, 56))
+PAGE = saved(PAGES[0])
+
+
+def series(heights, **more):
+    """Neither the members' names nor their instance numbers are in slice order."""
+    files = [ct_slice(*pair, InstanceNumber=9 - pair[1] // 1, **more) for pair in zip(SLICES, heights, strict=True)]
+    return dict(zip(["d", "a.dcm", "x/c", "b"], files, strict=True))
+
+
+def test_a_series_is_in_slice_order_and_other_members_are_passed_over(client):
+    others = {"preview.png": PAGE, "README": b"text", "__MACOSX/._a.dcm": b"\0\5", "empty/": b""}
+    report = check_labels(client, zipped(series([-2, 0, 2, 4], SliceThickness=5) | others), SLICES, page="all")
+    assert (report["area_unit"], report["volume_unit"]) == ("mm²", "mm³")
+    assert report["areas"] == pytest.approx(np.multiply(report["counts"], 0.4))
+    assert report["volumes"] == pytest.approx(np.multiply(report["counts"], 0.4 * 2))
+
+
+def test_the_spacing_of_tilted_slices_is_measured_across_them(client):
+    report, _ = segment(
+        client, zipped(series([0, 5, 10, 15], ImageOrientationPatient=[1, 0, 0, 0, 0.8, 0.6])), page="all"
+    )
+    assert report["volumes"] == pytest.approx(np.multiply(report["areas"], 5 * 0.8))
+
+
+@pytest.mark.parametrize("heights", [[0, 2, 6, 8], [0, 0, 2, 2]], ids=["a lost slice", "two time points"])
+def test_uneven_slices_have_areas_but_no_volumes(client, heights):
+    report, _ = segment(client, zipped(series(heights, SpacingBetweenSlices=2)), page="all")
+    assert "areas" in report
+    assert "volumes" not in report
+
+
+def test_slices_with_no_positions_follow_their_numbers(client):
+    members = {str(9 - number): dicom(each, InstanceNumber=number) for number, each in enumerate(SLICES)}
+    check_labels(client, zipped(members), SLICES, page="all")
+
+
+def test_each_slice_has_its_own_slope(client):
+    members = {str(n): ct_slice(SLICES[n], n, RescaleSlope=2.0**-n, RescaleIntercept=0) for n in range(4)}
+    check_labels(client, zipped(members), SLICES / np.reshape([1, 2, 4, 8], (4, 1, 1)), page="all")
+
+
+def test_pictures_are_in_natural_order_with_all_their_pages(client):
+    members = {
+        "ch10/1.png": saved(PAGES[3]),
+        "Ch2/p10.tif": tiff(PAGES[1:3]),
+        "Ch2/p9": PAGE,
+        "ComicInfo.xml": b"<ComicInfo/>",
+        ".thumbnail.png": PAGE,
+    }
+    check_labels(client, zipped(members), PAGES, page="all")
+    assert check_labels(client, zipped(members), PAGES[2], page=3)["pages"] == 4
+
+
+def encrypted():
+    data = bytearray(zipped({"1.png": PAGE}))
+    data[data.rindex(b"PK\1\2") + 8] |= 1
+    return bytes(data)
+
+
+REFUSED = {
+    "2 DICOM series": zipped(series(range(4)) | {"e": ct_slice(SLICES[0], 9, SeriesInstanceUID="1.9")}),
+    "no picture": zipped({"inner.zip": zipped({"1.png": PAGE})}),
+    "Word": zipped({"[Content_Types].xml": b"", "word/media/image1.png": PAGE}),
+    "encrypted": encrypted(),
+    "Deflate": zipped({"1.png": PAGE}, ZIP_BZIP2),
+}
+
+
+@pytest.mark.parametrize("words", REFUSED)
+def test_a_refusal_says_why(client, words):
+    assert words in problem(post(client, "render", REFUSED[words]), 415)
+
+
+@pytest.mark.parametrize("broken", [{"2.png": PAGE[:-200]}, {"2.png": b""}, {"2.dcm": b"?"}])
+def test_a_broken_page_is_not_lost_in_silence(client, broken):
+    assert post(client, "render", zipped({"1.png": PAGE} | broken), page="all").status_code in (415, 422)
+
+
+def test_members_and_expanded_size_are_bounded():
+    most_pixels, padded = 10_000, PAGE.ljust(30_000, b"\0")
+    assert open_file(zipped(dict.fromkeys("12", padded)), most_pixels).pages == 2
+    for members in dict.fromkeys("123", padded), {"1": padded * 2}, {"1": dicom(SLICES[0]) + padded * 2}:
+        with pytest.raises(TooLargeError, match="expands"):
+            open_file(zipped(members), most_pixels)
+    with pytest.raises(TooLargeError, match="members"):
+        open_file(zipped(dict.fromkeys(map(str, range(MAX_MEMBERS + 1)), b"")), most_pixels)
