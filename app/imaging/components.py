@@ -22,7 +22,8 @@ class Blobs:
 
     def mean(self, values: Array) -> Array:
         """Of a mask or an 8-bit picture, over each blob's pixels."""
-        return _measure(values.view(np.uint8), self._runs, self._blob_of_run, len(self.area))[0] / self.area
+        sums, _ = _measure(values.view(np.uint8), self._runs, self._blob_of_run, len(self.area))
+        return sums / self.area
 
     def highest(self, values: Array) -> Array:
         """The same for the greatest value."""
@@ -30,7 +31,11 @@ class Blobs:
 
     def mask_of(self, is_chosen: Array) -> Array:
         """The mask with the chosen blobs alone."""
-        return _fill(np.zeros(self._shape, bool), self._runs, is_chosen[self._blob_of_run])
+        return self.painted(is_chosen).view(bool)
+
+    def painted(self, grays: Array) -> Array:
+        """Each blob in its own gray, on black."""
+        return _fill(np.zeros(self._shape, np.uint8), self._runs, grays.astype(np.uint8)[self._blob_of_run])
 
 
 def runs(mask: Array) -> Array:
@@ -107,24 +112,25 @@ def _boxes(runs: Array, blob_of_run: Array, blobs: int) -> Array:
 
 
 @kernel(f"({reads('uint8')}, {RUNS}, int64[::1], int64)")
-def _measure(values: Array, runs: Array, blob_of_run: Array, blobs: int) -> Array:
+def _measure(values: Array, runs: Array, blob_of_run: Array, blobs: int) -> tuple[Array, Array]:
     """The sums, and the greatest values."""
-    found = np.zeros((2, blobs), np.int64)
+    sums, greatest = np.zeros(blobs, np.int64), np.zeros(blobs, np.int64)
     for run in range(len(runs)):
         row, blob = at(runs[run, 0]), at(blob_of_run[run])
         total = most = 0
         for x in range(runs[run, 1], runs[run, 2]):
             total += values[row, at(x)]
             most = max(most, values[row, at(x)])
-        found[0, blob] += total
-        found[1, blob] = max(found[1, blob], most)
-    return found
+        sums[blob] += total
+        greatest[blob] = max(greatest[blob], most)
+    return sums, greatest
 
 
-@kernel(f"(boolean[:, ::1], {RUNS}, boolean[::1])")
-def _fill(mask: Array, runs: Array, is_chosen: Array) -> Array:
+@kernel(f"(uint8[:, ::1], {RUNS}, uint8[::1])")
+def _fill(canvas: Array, runs: Array, grays: Array) -> Array:
     for run in range(len(runs)):
-        if is_chosen[run]:
+        gray = grays[run]
+        if gray:
             for x in range(runs[run, 1], runs[run, 2]):
-                mask[at(runs[run, 0]), at(x)] = True
-    return mask
+                canvas[at(runs[run, 0]), at(x)] = gray
+    return canvas

@@ -11,6 +11,11 @@ def count(values: Array, missing: Array | None = None) -> Array:
     return counts if missing is None else counts - _count(values[missing])
 
 
+def quantile(counts: Array, share: float) -> int:
+    """The least value that this share of the counted ones do not exceed."""
+    return int(counts.cumsum().searchsorted(share * counts.sum()))
+
+
 @kernel(f"({reads('uint8', 1)},)", f"({reads('uint16', 1)},)")
 def _count(values: Array) -> Array:
     # Neighbours are often equal, and would each wait for the one before to update a single counter.

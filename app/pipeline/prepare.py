@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import reduce
 from operator import add
 
+from app.imaging.document import clean_page
 from app.imaging.geometry.focus import find_focus
 from app.imaging.geometry.layout import Layout
 from app.imaging.geometry.resize import resize
@@ -14,6 +15,7 @@ from app.imaging.picture import Picture, Size
 from app.imaging.tone import tone
 from app.imaging.turn import turn
 from app.imaging.values.scale import Scale
+from app.jit import Array
 from app.options import Options
 
 # A step that is not asked for gives back the picture as it is. The scale is that of the picture's values.
@@ -24,23 +26,21 @@ def _clip(picture: Picture, options: Options, scale: Scale) -> Picture:
     return replace(picture, pixels=scale.clipped(picture.pixels)) if scale.window else picture
 
 
-def _trim(picture: Picture, options: Options, scale: Scale) -> Picture:
-    return trim(picture, scale.as_grays(picture.pixels)) if options.trim else picture
-
-
 def _clean(picture: Picture, options: Options, scale: Scale) -> Picture:
     if not options.document:
         return picture
     picture = _in_8_bits(picture, scale)
-    if picture.missing is not None:
-        picture.pixels[picture.missing] = 255
-    return replace(picture, pixels=picture.pixels, chroma=None)
+    return replace(picture, pixels=clean_page(picture.pixels, picture.missing), chroma=None)
+
+
+def _trim(picture: Picture, options: Options, scale: Scale) -> Picture:
+    return trim(picture, _shown(picture, options, scale)) if options.trim else picture
 
 
 def _frame(picture: Picture, options: Options, scale: Scale) -> Picture:
     layout = layout_for(picture.shown_size or picture.size, options)
     if options.focus == "auto":
-        centre = find_focus((Scale() if options.document else scale).shown(picture.pixels), layout.kept)
+        centre = find_focus(_shown(picture, options, scale), layout.kept)
     else:
         centre = layout.before_turning(options.focus)
     return turn(resize(picture, layout.size, layout.kept, centre), layout.degrees)
@@ -60,7 +60,7 @@ def _sharpen(picture: Picture, options: Options, scale: Scale) -> Picture:
     return sharpen(picture, options.sharpen) if options.sharpen else picture
 
 
-STEPS: list[Step] = [_clip, _trim, _clean, _frame, _blur, _tone, _sharpen]
+STEPS: list[Step] = [_clip, _clean, _trim, _frame, _blur, _tone, _sharpen]
 
 
 def prepare(picture: Picture, options: Options, scale: Scale) -> Picture:
@@ -107,6 +107,11 @@ def _in_8_bits(picture: Picture, scale: Scale) -> Picture:
     if scale.is_plain:
         return picture
     return Picture(scale.shown(picture.pixels), picture.missing, grid=picture.grid, shown_size=picture.shown_size)
+
+
+def _shown(picture: Picture, options: Options, scale: Scale) -> Array:
+    """The picture as it looks, in 8 bits, as a cleaned page already is."""
+    return picture.pixels if options.document else scale.shown(picture.pixels)
 
 
 def _as_asked(scale: Scale, options: Options) -> Scale:
