@@ -17,7 +17,7 @@ from app.options.model import NOT_FOR_COMPARISON
 from app.report import Analysis, Comparison
 
 NOT_OPTIONS = ("name", "sig", "expires")
-MAX_NAME_LENGTH = 100  # escaped, a longer one could take the headers past nginx's 4 KB
+MAX_NAME_LENGTH = 100  # a longer name loses its start, so that the headers stay small
 
 router = APIRouter(prefix="/v1", tags=["pictures"])
 

@@ -279,6 +279,12 @@ def test_keeps_a_signed_picture_for_its_lifetime(proxy, origin):
     assert_problem(proxy.client.get("/v1/render/web/a lake?n=4", headers={"Authorization": ""}), 401, "unauthorized")
 
 
+def test_passes_long_headers_for_a_long_url(proxy, origin):
+    name = origin.file(noise(128, "uint16", 25_000), "x" * 1000)
+    response = proxy.client.get(f"/v1/render/web/{name}?n=256&name={'湖' * 100}")
+    assert (response.status_code, "fewtone-levels" in response.headers) == (200, True)
+
+
 def test_keeps_no_picture_past_its_expiry_and_tells_its_age(proxy, origin):
     expires = int(time.time()) + 3
     url = sign(f"/v1/render/web/{origin.file(noise(16), cache_control='max-age=600')}", SIGNING_KEY, expires)
