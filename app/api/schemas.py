@@ -31,20 +31,17 @@ class Health(BaseModel):
 TEXT = {"type": "string"}
 BINARY = {"type": "string", "format": "binary"}
 
-# openapi-typescript types BINARY as `string`, which refuses a Blob. In UPLOADED it also finds an object with a `size`.
-# To a validator the two mean the same, as `properties` says nothing about a string; and openapi-python-client
-# follows an `anyOf` of one reference to its end, so it still finds a file.
-UPLOADED = BINARY | {"anyOf": [{"$ref": "#/components/schemas/Blob"}]}
-COMPONENTS = {
-    "Problem": Problem.model_json_schema(),
-    "Bytes": BINARY,
-    "Blob": {
-        "description": "A file's bytes; in JavaScript, a Blob or a File.",
-        "anyOf": [{"$ref": "#/components/schemas/Bytes"}],
-        "properties": {"size": {"type": "integer"}},
-        "required": ["size"],
-    },
+# The same bytes, in a form that each generator reads as a file. openapi-typescript types BINARY as `string`, which
+# refuses a Blob; here it also finds an object with a `size`. A validator ignores `properties` for a string,
+# openapi-python-client follows the one reference, and the others read `format` or `contentMediaType`.
+UPLOADED = {
+    "anyOf": [{"$ref": "#/components/schemas/Bytes"}],
+    "format": "binary",
+    "contentMediaType": "application/octet-stream",
+    "properties": {"size": {"type": "integer"}},
+    "required": ["size"],
 }
+COMPONENTS = {"Bytes": BINARY, "Problem": Problem.model_json_schema()}
 
 REPORT_HEADERS = {
     "Fewtone-N": "The number of levels.",

@@ -67,8 +67,11 @@ NEEDS = {"bit_order": {"format": "raw"}, "invert": {"format": "raw"}, "fit": {"w
 
 
 @pytest.fixture(scope="module")
-def schema(serve):
-    server = serve(FEWTONE_API_KEYS=KEY, FEWTONE_MAX_PIXELS=str(MAX_PIXELS))
+def schema(serve, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("source")
+    (folder / "picture").write_bytes(PICTURES["gray"])
+    (folder / "text").write_text("not a picture")
+    server = serve(FEWTONE_API_KEYS=KEY, FEWTONE_MAX_PIXELS=str(MAX_PIXELS), FEWTONE_SOURCES=f"disk={folder}")
     return schemathesis.openapi.from_url(f"{server.url}/openapi.json")
 
 
@@ -88,6 +91,18 @@ def test_routes_without_input(schema, path):
 @pytest.mark.parametrize(("path", "method"), [("/v1/devices", "GET"), *((path, "POST") for path in UPLOADS)])
 def test_a_wrong_key(schema, path, method):
     assert check(schema[path][method].Case(), key="wrong") == 401
+
+
+@pytest.mark.parametrize("route", UPLOADS)
+def test_pictures_by_url(schema, route):
+    operation = schema[f"{route}/{{source}}/{{path}}"]["GET"]
+
+    def case(path, **headers):
+        return operation.Case(path_parameters={"source": "disk", "path": path}, query={"width": 9}, headers=headers)
+
+    assert [check(case(path)) for path in ("picture", "text", "missing")] == [200, 415, 404]
+    assert check(case("picture", **{"If-None-Match": "*"})) == 304
+    assert check(case("picture"), key="wrong") == 401
 
 
 @pytest.mark.parametrize("mode", GenerationMode, ids=lambda mode: mode.value)
