@@ -31,6 +31,6 @@ async def read_upload(request: Request) -> Order:
     else:
         files = {"image": [head, *[chunk async for chunk in stream]]} if head else {}
     if not files:
-        raise NoImageError("Send the picture as the multipart file `image`, or as the whole body.")
+        raise NoImageError("The upload is empty: send the picture as the multipart file `image`, or as the whole body.")
     options = _parse_options((*request.query_params.multi_items(), *fields))
     return Order(files["image"], options, files.get("mask", ()))

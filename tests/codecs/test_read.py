@@ -2,7 +2,6 @@
 
 import json
 import struct
-import zlib
 from io import BytesIO
 
 import imagecodecs
@@ -11,6 +10,7 @@ import pillow_heif
 import pytest
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
+from tests.codecs.files import chunk, png
 from tests.pictures import photo, saved
 from tests.profiles import gray_profile, rgb_profile
 from tests.support import SHARED_IMAGES, grays, needs_shared_images, post, problem, quantize, tiff
@@ -21,17 +21,9 @@ COLOUR = photo(97, 300)
 RGB, GRAY = np.asarray(COLOUR), np.asarray(COLOUR.convert("L"))
 RGB16, GRAY16 = RGB * np.uint16(257), GRAY * np.uint16(257)
 GRAY12 = np.round(GRAY / 255 * 4095).astype(np.uint16)
-PALETTE = COLOUR.quantize(256, kmeans=20)
+PALETTE = Image.fromarray(~GRAY)
+PALETTE.putpalette([value for gray in range(255, -1, -1) for value in (gray, gray, gray ^ 7)])
 BLACK_ON_CLEAR = np.dstack([0 * GRAY, ~GRAY])
-
-
-def chunk(name, body):
-    return struct.pack(">I", len(body)) + name + body + struct.pack(">I", zlib.crc32(name + body))
-
-
-def png(width, height, depth, colour_type, rows, extra=b""):
-    header = chunk(b"IHDR", struct.pack(">IIBB3x", width, height, depth, colour_type))
-    return b"\x89PNG\r\n\x1a\n" + header + extra + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
 
 
 def heif_10_bit():
@@ -68,6 +60,11 @@ KINDS = {
     "alpha WebP": saved(Image.fromarray(BLACK_ON_CLEAR).convert("RGBA"), "WEBP", lossless=True),
     "10-bit HEIC": heif_10_bit(),
     "12-bit AVIF": imagecodecs.avif_encode(GRAY12, 100, bitspersample=12),
+    "JPEG XL": imagecodecs.jpegxl_encode(RGB, distance=0.3, effort=3),
+    "lossless JPEG XL in boxes": imagecodecs.jpegxl_encode(RGB, lossless=True, usecontainer=True, effort=1),
+    "16-bit gray JPEG XL": imagecodecs.jpegxl_encode(GRAY16, lossless=True, effort=1),
+    "gray and alpha JPEG XL": imagecodecs.jpegxl_encode(BLACK_ON_CLEAR, lossless=True, effort=1),
+    "JPEG repacked as JPEG XL": imagecodecs.jpegxl_encode_jpeg(saved(COLOUR, "JPEG", quality=95)),
     "12-bit JPEG 2000": imagecodecs.jpeg2k_encode(GRAY12, bitspersample=12),
     "16-bit RGB JPEG 2000": imagecodecs.jpeg2k_encode(RGB16),
     "12-bit PGM": b"P5 97 300\n# a comment 7\n4095\n" + GRAY12.astype(">u2").tobytes(),
@@ -209,11 +206,12 @@ def test_a_layout_that_cannot_be_read_right_is_named(client, data, words):
     [
         png(40_000, 40_000, 8, 0, b""),
         png(70_000, 1, 8, 0, b""),
+        b"\xff\x0a" + (4 | 39_999 << 3 | 1 << 21 | 1 << 24).to_bytes(4, "little"),
         b"P5 40000 40000 255\n",
         b"GIF89a\1\0\1\0\0\0\0!\xf9\4\x08\0\0\0\0,\0\0\0\0\xff\xff\xff\xff\0\2\2D\1\0;",
         saved(COLOUR, "JPEG").replace(struct.pack(">BHH", 8, 300, 97), struct.pack(">BHH", 8, 40_000, 40_000)),
     ],
-    ids=["PNG", "long PNG", "PGM", "GIF frame", "JPEG"],
+    ids=["PNG", "long PNG", "JPEG XL", "PGM", "GIF frame", "JPEG"],
 )
 def test_a_tiny_file_that_claims_too_many_pixels(client, data):
     problem(post(client, "render", data), 413, "too_large")

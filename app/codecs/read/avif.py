@@ -33,14 +33,13 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
 
     def page(number: int) -> Page:
         if flags & IS_DEEP:
-            depth, bands = 12 if flags & IS_12_BIT else 10, (1 if flags & IS_GRAY else 3) + has_alpha
+            depth, bands = 12 if flags & IS_12_BIT else 10, (1 if flags & IS_GRAY else 3) + image.mode.endswith("A")
             load = partial(load_deep, number)
             stored = replace(first, load=load, bit_depth=depth, max_value=max_value_of(depth), bands=bands)
         else:
             stored = replace(first, load=partial(frames.load, number))
         return with_transfer(stored, curve, primaries)
 
-    has_alpha = image.mode.endswith("A")
     return ImageFile(getattr(image, "n_frames", 1), page, is_animation=True)
 
 

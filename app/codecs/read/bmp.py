@@ -9,12 +9,13 @@ import numpy as np
 from app.codecs.read.damage import damaged
 from app.codecs.read.metadata import INCHES_PER_METRE, print_grid
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted
-from app.codecs.read.pillow import describe, open_image, raster_of
+from app.codecs.read.pillow import still_page
 from app.errors import UnsupportedImageError
 from app.imaging.picture import strips
 
 HEADER = struct.Struct("<10xIIii2xHI4xii8x4I")
-WINDOWS_HEADER_BYTES, HEADER_WITH_ALPHA_BYTES = 40, 56
+PROFILE, EMBEDDED = struct.Struct("<70x4s52xII"), b"DEBM"
+FILE_HEADER_BYTES, WINDOWS_HEADER_BYTES, HEADER_WITH_ALPHA_BYTES = 14, 40, 56
 PLAIN, RLE8, RLE4, MASKS, MASKS_WITH_ALPHA = 0, 1, 2, 3, 6
 
 
@@ -22,14 +23,14 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
     fields = HEADER.unpack(data[: HEADER.size].ljust(HEADER.size, b"\0"))
     offset, header_bytes, width, height, depth, compression, across, down, *masks = fields
     if header_bytes < WINDOWS_HEADER_BYTES:  # as OS/2 wrote them
-        return ImageFile(1, lambda _: _through_pillow(data))
+        return ImageFile(1, lambda _: still_page(data, "BMP"))
     if compression in (MASKS, MASKS_WITH_ALPHA) and depth in (16, 32):
         has_alpha = masks[3] and (header_bytes >= HEADER_WITH_ALPHA_BYTES or compression == MASKS_WITH_ALPHA)
         masks = masks[: 4 if has_alpha else 3] if any(masks[:3]) else [0xFF0000, 0xFF00, 0xFF, 0xFF000000]
         load = partial(_unmask, memoryview(data)[offset:], width, height, depth, masks)
         page = Page((width, abs(height)), load, bands=len(masks))
     elif compression in (PLAIN, RLE8, RLE4, MASKS) and depth in (1, 4, 8, 16, 24, 32):
-        page = _through_pillow(data)
+        page = still_page(data, "BMP")
     elif len(data) < HEADER.size:
         raise damaged("it ends before its pixels")
     else:
@@ -38,11 +39,12 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
             "save it as a 24- or 32-bit BMP, or as PNG."
         )
     grid = print_grid((across / INCHES_PER_METRE, down / INCHES_PER_METRE))
-    return ImageFile(1, lambda _: replace(page, grid=grid))
+    return ImageFile(1, lambda _: replace(page, grid=grid, profile=_profile(data)))
 
 
-def _through_pillow(data: bytes) -> Page:
-    return describe(open_image(data, "BMP"), lambda wanted: raster_of(open_image(data, "BMP"), wanted))
+def _profile(data: bytes) -> bytes | None:
+    kind, start, length = PROFILE.unpack(data[: PROFILE.size].ljust(PROFILE.size, b"\0"))
+    return data[FILE_HEADER_BYTES + start :][:length] if kind == EMBEDDED else None
 
 
 def _unmask(data: memoryview, width: int, height: int, depth: int, masks: list[int], _: Wanted) -> Raster:

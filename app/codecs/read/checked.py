@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from app.codecs.read.damage import blaming_the_file, damaged
+from app.codecs.read.damage import damaged
 from app.codecs.read.page import ImageFile, Page, check_page
 from app.errors import DamagedImageError
 from app.imaging.picture import check_size
@@ -30,8 +30,7 @@ def open_checked(open_file: Callable[[bytes, int], ImageFile], format: str, data
 @contextmanager
 def _naming(format: str) -> Iterator[None]:
     try:
-        with blaming_the_file():
-            yield
+        yield
     except DamagedImageError as error:
-        vars(error).setdefault("format", format)
+        error.format = error.format or format  # a ZIP's member has named its own
         raise

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple
 
-from app.codecs.read.damage import blaming_the_file as blaming_the_file
 from app.codecs.read.strangers import refusal
 
 if TYPE_CHECKING:

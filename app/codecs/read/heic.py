@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pillow_heif
 
-from app.codecs.read.damage import blaming_the_file
+from app.codecs.read.damage import blaming_the_file, damaged
 from app.codecs.read.heif import check_items
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
 from app.codecs.read.samples import unpremultiply
@@ -19,6 +19,8 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
     """The primary picture is page 1, wherever it is stored. The others are a burst's, and no document's pages."""
     check_items(data)
     file = _open(data)
+    if not len(file):
+        raise damaged("it holds no picture")
     order = sorted(range(len(file)), key=lambda index: index != file.primary_index)
     return ImageFile(len(order), lambda number: _describe(data, file[order[number - 1]], order[number - 1]), True)
 

@@ -8,7 +8,7 @@ from PIL import Image
 
 from app.codecs.read.chroma import LumaPage
 from app.codecs.read.colour import srgb_transform
-from app.codecs.read.jpeg_markers import Structure, read_structure
+from app.codecs.read.jpeg_markers import JPEG_LS, Structure, read_structure
 from app.codecs.read.jpeg_pixels import decode
 from app.codecs.read.metadata import Dpi, print_grid, read_exif
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
@@ -22,7 +22,8 @@ MPO_ENTRIES = 0xB002
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
     """A photo's further pictures (MPO) are its other eye, previews or depth maps, and no document's pages."""
     first = read_structure(data)
-    starts = [0, *_further_pictures(first)]
+    # An editor may drop those pictures and keep their index.
+    starts = [0, *(start for start in _further_pictures(first) if data.startswith(b"\xff\xd8", start))]
 
     def page(number: int) -> Page:
         start = starts[number - 1]
@@ -47,15 +48,17 @@ def _further_pictures(jpeg: Structure) -> list[int]:
 
 def _describe(data: bytes, start: int, jpeg: Structure) -> Page:
     mode = MODES.get(len(jpeg.components))
-    if not mode or jpeg.is_hierarchical or (mode == "CMYK" and jpeg.bit_depth != 8):
-        raise UnsupportedImageError("This JPEG is hierarchical, or not gray, RGB or 8-bit CMYK: export it again.")
+    if jpeg.frame == JPEG_LS or jpeg.is_hierarchical:
+        raise UnsupportedImageError("This is JPEG-LS or hierarchical JPEG: export it as PNG, TIFF or ordinary JPEG.")
+    if not mode or (mode == "CMYK" and jpeg.bit_depth != 8):
+        raise UnsupportedImageError("This JPEG is not gray, RGB or 8-bit CMYK: export it again.")
     orientation, exif_dpi = read_exif(b"".join(jpeg.tagged(b"Exif\0\0")))
     profile = b"".join(part[2:] for part in sorted(jpeg.tagged(b"ICC_PROFILE\0"))) or None
     stream = memoryview(data)[start : jpeg.end]
 
     def load_colour(wanted: Wanted) -> Raster:
         pixels = decode(stream, jpeg, mode, wanted.scale)
-        return Image.frombuffer(mode, pixels.shape[1::-1], pixels) if mode == "CMYK" and not wanted.bands else pixels
+        return Image.frombuffer(mode, pixels.shape[1::-1], pixels) if mode == "CMYK" else pixels
 
     def load(wanted: Wanted) -> Raster:
         if is_luma_enough and not wanted.bands:

@@ -9,7 +9,7 @@ import imagecodecs
 from app.codecs.read.boxes import box
 from app.codecs.read.damage import blaming_the_file, damaged
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
-from app.codecs.read.pillow import describe, open_image, raster_of
+from app.codecs.read.pillow import still_page
 from app.errors import TooLargeError, UnsupportedImageError
 from app.imaging.picture import check_size
 
@@ -52,8 +52,7 @@ def _describe(data: bytes, size: tuple[int, int], bands: int, layouts: bytes) ->
     profile = colour[3:] if colour[:1] in (b"\2", b"\3") else None
     is_plain = layouts == bytes([layouts[0], 1, 1]) * bands and not box(header, b"pclr") and colour != CMYK
     if bands <= 4 and (not is_plain or (depth == 8 and unsigned)):
-        page = describe(open_image(data, "JPEG2000"), lambda wanted: raster_of(open_image(data, "JPEG2000"), wanted))
-        return replace(page, profile=profile)
+        return replace(still_page(data, "JPEG2000"), profile=profile)
 
     def load(wanted: Wanted) -> Raster:
         if bands > 4 and not wanted.bands:

@@ -9,7 +9,8 @@ import numpy as np
 from app.codecs.read.damage import damaged
 from app.errors import TooCostlyError
 
-FRAMES = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
+JPEG_LS = 0xF7
+FRAMES = {*range(0xC0, 0xD0), JPEG_LS} - {0xC4, 0xC8, 0xCC}
 START, END, SCAN = 0xD8, 0xD9, 0xDA
 APPLICATIONS = range(0xE0, 0xF0)
 BETWEEN_SCANS = {SCAN, 0xC4, 0xCC, 0xDB, 0xDD, 0xFE, *APPLICATIONS}  # tables and comments
@@ -18,6 +19,7 @@ IS_MARKER = ~np.isin(np.arange(256), [0x00, 0xFF, *range(0xD0, 0xD8)])  # by the
 # Each scan is a pass over the whole picture, however few bytes it has. Encoders write about ten.
 MAX_SCANS = 100
 SEARCH_BYTES = 2**17
+UNWRITTEN = bytes(1024)  # what an interrupted copy leaves in the rest of a file
 
 
 class Scan(NamedTuple):
@@ -99,6 +101,8 @@ def read_structure(data: bytes, position: int = 0) -> Structure:
             found.frame, found.size, found.components = marker, (width, height), body[6::3]
     if not (found.frame and found.scans):
         raise damaged("it ends before its pixels")
+    if data.endswith(UNWRITTEN, 0, found.end) and not found.has_end_marker:
+        found.end = len(data[: found.end].rstrip(b"\0"))
     return found
 
 

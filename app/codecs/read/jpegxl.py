@@ -8,7 +8,7 @@ import numpy as np
 from app.codecs.read import jpeg
 from app.codecs.read.boxes import box, boxes
 from app.codecs.read.damage import blaming_the_file
-from app.codecs.read.jpegxl_header import ALPHA, BLACK, Header, read_header
+from app.codecs.read.jpegxl_header import ALPHA, BLACK, Header, as_12_bit, read_header
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
 from app.codecs.read.samples import unpremultiply
 from app.codecs.read.transfer import with_transfer
@@ -16,13 +16,13 @@ from app.errors import DamagedImageError, TooLargeError, UnsupportedImageError
 from app.imaging.picture import check_size
 
 BARE_SIGNATURE = b"\xff\x0a"
-HEADER_REACH = 2**16
 BYTES_PER_SAMPLE = 12  # what the decoder may take, by measurement
 SRGB_GAMMAS = 2.1, 2.3  # a gamma between these is meant as sRGB
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    header = read_header(_start_of_codestream(data))
+    codestream = _codestream(data)
+    header = read_header(codestream)
     check_size(header.size, max_pixels)
     if box(memoryview(data), b"jbrd"):  # a repacked JPEG: as one, it has its colour profile and decodes sooner
         with suppress(DamagedImageError):  # as it is if its metadata was edited since
@@ -31,21 +31,24 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
             return jpeg.open_file(bytes(original), max_pixels)
     if BLACK in header.extra_channels:
         raise UnsupportedImageError("This JPEG XL is in CMYK: export it as RGB.")
-    page = _describe(data, header, max_pixels)
+    if header.is_lossy and header.needs_profile:
+        # The decoder then gives linear light, whose shadows need more than 8 bits.
+        header.curve, header.gamma = None, 1
+        if header.bit_depth == 8:
+            codestream, header.bit_depth = as_12_bit(codestream, header), 12
+    page = _describe(codestream, header, max_pixels)
     return ImageFile(1, lambda _: page)
 
 
-def _start_of_codestream(data: bytes) -> bytes:
+def _codestream(data: bytes) -> bytes:
+    """The file itself, or one of its boxes, or several that each start with their number."""
     if data.startswith(BARE_SIGNATURE):
-        return data[:HEADER_REACH]
-    start = b""
-    for kind, body in boxes(memoryview(data)):
-        if kind in (b"jxlc", b"jxlp") and len(start) < HEADER_REACH:
-            start += body[4 if kind == b"jxlp" else 0 :][:HEADER_REACH]  # a part starts with its number
-    return start
+        return data
+    parts = (body[4:] for kind, body in boxes(memoryview(data)) if kind == b"jxlp")
+    return bytes(box(memoryview(data), b"jxlc")) or b"".join(parts)
 
 
-def _describe(data: bytes, header: Header, max_pixels: int) -> Page:
+def _describe(codestream: bytes, header: Header, max_pixels: int) -> Page:
     colours, has_alpha = 1 if header.is_gray else 3, ALPHA in header.extra_channels
     max_value = max_value_of(header.bit_depth, not header.is_float)
     pixels, channels = header.size[0] * header.size[1], colours + len(header.extra_channels)
@@ -54,7 +57,7 @@ def _describe(data: bytes, header: Header, max_pixels: int) -> Page:
 
     def load(_: Wanted) -> Raster:
         with blaming_the_file():
-            samples = imagecodecs.jpegxl_decode(data, 0, keeporientation=True)
+            samples = imagecodecs.jpegxl_decode(codestream, 0, keeporientation=True)
         if header.is_gray and header.extra_channels and not has_alpha:  # these come as planes
             samples = samples[0]
         if header.is_premultiplied:

@@ -14,7 +14,7 @@ CHROMATICITY: Ranges = (0, 19), (0, 19), (0, 20), (0, 21)
 ASPECT_RATIOS = (1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1)
 ALPHA, SPOT_COLOUR, BLACK, SENSOR_FILTER = 0, 2, 4, 5  # kinds of extra channel
 GRAY, XYB = 1, 2  # colour spaces
-CUSTOM = 2  # of a white point or primaries
+D65, CUSTOM = 1, 2  # white points; primaries can be custom too
 
 
 @dataclass
@@ -23,11 +23,12 @@ class Header:
     orientation: int = 1
     bit_depth: int = 8
     is_float: bool = False
+    depth_position: int = 0  # in bits, from the start of the codestream
     is_gray: bool = False
     extra_channels: tuple[int, ...] = ()  # their kinds
     is_premultiplied: bool = False
     is_lossy: bool = True  # stored in the format's own colour space, XYB
-    has_profile: bool = False
+    needs_profile: bool = False  # to describe its colours: an embedded one, or a gray's with an unusual white
     primaries: int | None = None  # numbered as in transfer.py, like `curve`
     curve: int | None = None
     gamma: float | None = None
@@ -35,11 +36,11 @@ class Header:
 
 class _Bits:
     def __init__(self, data: bytes) -> None:
-        self._data, self._position = data, 0
+        self._data, self.position = data, 0
 
     def take(self, count: int) -> int:
-        (byte, bit), self._position = divmod(self._position, 8), self._position + count
-        if self._position > 8 * len(self._data):
+        (byte, bit), self.position = divmod(self.position, 8), self.position + count
+        if self.position > 8 * len(self._data):
             raise damaged("its header is cut short")
         return int.from_bytes(self._data[byte : byte + count // 8 + 2], "little") >> bit & (1 << count) - 1
 
@@ -49,13 +50,15 @@ class _Bits:
 
 
 def read_header(codestream: bytes) -> Header:
-    bits = _Bits(codestream[2:])
+    bits = _Bits(codestream)
+    bits.take(16)  # the signature
     header = Header(_size(bits))
     if bits.take(1):  # all as by default
         return header
     if bits.take(1):
         header.orientation = bits.take(3) + 1
         _skip_display_hints(bits)
+    header.depth_position = bits.position
     header.is_float, header.bit_depth = _depth(bits)
     bits.take(1)
     for _ in range(bits.number((0, 0), (1, 0), (2, 4), (1, 12))):
@@ -64,6 +67,12 @@ def read_header(codestream: bytes) -> Header:
     if not bits.take(1):  # not plain sRGB
         _read_colour(bits, header)
     return header
+
+
+def as_12_bit(codestream: bytes, header: Header) -> bytes:
+    """An 8-bit lossy picture, relabelled. Its data has no depth: the label only sets that of the decoder's result."""
+    byte, bit = divmod(header.depth_position + 2, 8)  # this turns the first choice of `_depth` into the third
+    return codestream[:byte] + bytes([codestream[byte] | 1 << bit]) + codestream[byte + 1 :]
 
 
 def _size(bits: _Bits) -> Size:
@@ -123,11 +132,12 @@ def _read_colour(bits: _Bits, header: Header) -> None:
             bits.number(*CHROMATICITY)
         return chosen
 
-    header.has_profile, space = bool(bits.take(1)), bits.number(*CHOICE)
+    header.needs_profile, space = bool(bits.take(1)), bits.number(*CHOICE)
     header.is_gray = space == GRAY
-    if header.has_profile or space == XYB:
+    if header.needs_profile or space == XYB:
         return
-    choice(2)  # the white point
+    white_point = choice(2)
+    header.needs_profile = header.is_gray and white_point != D65
     header.primaries = None if header.is_gray else choice(6)
     if bits.take(1):
         header.gamma = 10**7 / max(bits.take(24), 1)

@@ -9,7 +9,7 @@ from PIL import Image
 from app.codecs.read.damage import damaged
 from app.codecs.read.metadata import INCHES_PER_METRE, print_grid, read_exif
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
-from app.codecs.read.pillow import Frames, raster_of
+from app.codecs.read.pillow import Frames
 from app.codecs.read.png_chunks import (
     CHANNELS,
     END,
@@ -60,7 +60,7 @@ def _animation(png: Chunks) -> bytes:
     return b"".join([SIGNATURE, *facts, *(whole for _, whole in png.pixels), END])
 
 
-def _load(png: Chunks, wanted: Wanted) -> Raster:
+def _load(png: Chunks, _: Wanted) -> Raster:
     header, clear = png.header, png.facts.get(b"tRNS")
     samples = stored_samples(header, png.of_kind(b"IDAT"))
     if header.colour_type == PALETTE:
@@ -68,7 +68,7 @@ def _load(png: Chunks, wanted: Wanted) -> Raster:
         image.putpalette(png.facts[b"PLTE"][:768])
         if clear:
             image.info["transparency"] = clear[:256]
-        return raster_of(image, wanted)
+        return image
     if clear and header.colour_type < GRAY_ALPHA and len(clear) == 2 * samples.shape[2]:
         top = samples.dtype.type(2**header.depth - 1)
         is_opaque = (samples != np.frombuffer(clear, ">u2") & top).any(axis=2)

@@ -6,7 +6,7 @@ import numpy as np
 
 from app.codecs.read.damage import blaming_the_file, damaged
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted
-from app.codecs.read.pillow import describe, open_image, raster_of
+from app.codecs.read.pillow import still_page
 
 BANDS = {b"P2": 1, b"P3": 3, b"P5": 1, b"P6": 3}
 TEXT_KINDS = b"P2", b"P3"
@@ -15,10 +15,7 @@ HEADER = re.compile(rb"P." + (rb"(?:\s|%s)++(\d{1,12})" % COMMENT) * 3 + rb"(?:%
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
-    if data[:2] in BANDS:
-        page = _with_maximum(data)
-    else:  # bits or floats
-        page = describe(open_image(data, "PPM"), lambda wanted: raster_of(open_image(data, "PPM"), wanted))
+    page = _with_maximum(data) if data[:2] in BANDS else still_page(data, "PPM")  # bits or floats
     return ImageFile(1, lambda _: page)
 
 

@@ -34,8 +34,9 @@ def with_transfer(page: Page, curve: int | None, primaries: int | None = None, g
             return page
         primaries, curve = ord(tag[1]), ord(tag[2])
     is_deep_gray = page.bands <= 2 and page.bit_depth > 8  # measurements, which keep their values
-    gamma = 1 if curve == LINEAR else gamma
-    if curve not in (PQ, HLG) and (not gamma or is_deep_gray):
+    if curve == LINEAR and not is_deep_gray:
+        gamma = 1
+    if curve not in (PQ, HLG) and not gamma:
         return page
 
     def to_light(values: Array) -> Array:
