@@ -1,15 +1,14 @@
-FROM python:3.11-slim AS build
+FROM python:3.14-slim AS build
 RUN python -m venv /opt/fewtone
 WORKDIR /src
 # The dependencies come first, so that a change to the code reuses their layer.
-# pyvips is plain Python but has no wheel; its compiled part is in pyvips-binary.
 COPY deploy/constraints.txt ./
-RUN /opt/fewtone/bin/pip install --no-cache-dir --only-binary :all: --no-binary pyvips --no-deps --requirement constraints.txt
+RUN /opt/fewtone/bin/pip install --no-cache-dir --only-binary :all: --no-deps --requirement constraints.txt
 COPY pyproject.toml README.md LICENSE ./
 COPY app app
 RUN /opt/fewtone/bin/pip install --no-cache-dir --no-deps . && /opt/fewtone/bin/pip check
 
-FROM python:3.11-slim
+FROM python:3.14-slim
 COPY --from=build /opt/fewtone /opt/fewtone
 # numba keys its cache on the CPU: "generic" makes the kernels valid on CPUs other than the builder's.
 ENV PATH=/opt/fewtone/bin:$PATH \

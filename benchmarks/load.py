@@ -70,7 +70,7 @@ def _flood(inputs):
                     waits.append(time.perf_counter() - start)
 
             (watcher := threading.Thread(target=watch, daemon=True)).start()
-            with server.watching_memory() as growth:
+            with server.watching_memory(0.1) as growth:
                 statuses, _, total = _drive(server, [("render?n=16", *as_form(jpeg))] * 200, 90, retry)
             done.set()
             watcher.join()

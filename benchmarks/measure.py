@@ -102,21 +102,16 @@ class Server:
         return sum(self._each(lambda process: process.memory_full_info().pss))
 
     @contextmanager
-    def watching_memory(self):
-        """Yields a list whose one item is the most that the processes have grown together, looked at every 2 ms."""
-        growth, done, idle = [0], threading.Event(), {}
-
-        def grown(process):
-            memory = process.memory_info()
-            # A new worker starts as a copy of its parent, and shares those pages.
-            return max(memory.rss - memory.shared - idle.get(process.pid, idle.get(process.ppid(), 0)), 0)
+    def watching_memory(self, pause=0.002):
+        """Yields a list whose one item is the most that `memory` has grown, looked at after each `pause` seconds."""
+        growth, done, idle = [0], threading.Event(), self.memory()
 
         def watch():
-            while not done.wait(0.002):
-                growth[0] = max(growth[0], sum(self._each(grown)))
+            is_last = False
+            while not is_last:
+                is_last = done.wait(pause)
+                growth[0] = max(growth[0], self.memory() - idle)
 
-        for process in self.processes():
-            idle[process.pid] = (memory := process.memory_info()).rss - memory.shared
         (watcher := threading.Thread(target=watch, daemon=True)).start()
         try:
             yield growth

@@ -8,12 +8,13 @@ import pickle
 import struct
 from asyncio import StreamReader
 from collections.abc import Sequence
-from io import BufferedIOBase
+from io import BufferedIOBase, BytesIO
 from typing import Any, NamedTuple
 
 Pieces = Sequence[bytes | memoryview]  # a body as it arrived, which the other side receives as one `bytes`
 
 SIZE = struct.Struct("Q")
+PIECE_BYTES = 2**20
 
 
 class Need(NamedTuple):
@@ -51,5 +52,13 @@ async def receive(stream: StreamReader) -> Any:
     """The pool's next message. Raises `EOFError` or `ConnectionError` if the worker is gone."""
     (count,) = SIZE.unpack(await stream.readexactly(SIZE.size))
     sizes = SIZE.iter_unpack(await stream.readexactly(count * SIZE.size))
-    pickled, *buffers = [await stream.readexactly(size) for (size,) in sizes]
+    pickled, *buffers = [await _receive_part(stream, size) for (size,) in sizes]
     return pickle.loads(pickled, buffers=buffers)
+
+
+async def _receive_part(stream: StreamReader, size: int) -> bytes:
+    """In pieces, as one `readexactly` would hold a large result twice."""
+    part = BytesIO()
+    while missing := size - part.tell():
+        part.write(await stream.readexactly(min(missing, PIECE_BYTES)))
+    return part.getvalue()

@@ -37,7 +37,7 @@ class Worker:
     async def start(cls, fork_server: ForkServer) -> Self:
         """A worker that is ready for a job. Raises `OSError`, `EOFError` or `psutil.Error` if there is none."""
         ours = await fork_server.fork()
-        reader = asyncio.StreamReader(2**22)
+        reader = asyncio.StreamReader(messages.PIECE_BYTES)
         transport, stream = await asyncio.get_running_loop().create_unix_connection(lambda: _Stream(reader), sock=ours)
         try:
             return cls(transport, reader, stream.ended, await messages.receive(reader))

@@ -10,9 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from string import Template
 
-from tests.support import ROOT
-
-BASE_PYTHON = Path("/usr/bin/python3")  # unlike one in a home folder, any user can run it
+from tests.support import ROOT, program
 
 
 def instructions():
@@ -33,7 +31,8 @@ class Stage:
         version = re.fullmatch(r"python:([\d.]+)-slim", image)[1]
         programs = root / "usr/local/bin"
         programs.mkdir(parents=True)
-        (programs / "python").symlink_to(BASE_PYTHON.with_name(f"python{version}").resolve(strict=True))
+        # The image's user must be able to run it, so it cannot be in a home folder.
+        (programs / "python").symlink_to(Path(program(f"python{version}")).resolve())
         return cls(root, root, {"PATH": f"{programs}:/usr/sbin:/usr/bin:/sbin:/bin"})
 
     def rooted(self, text):

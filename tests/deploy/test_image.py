@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.deploy.dockerfile import BASE_PYTHON, build
+from tests.deploy.dockerfile import build
 from tests.support import IN_CI, ROOT, need, wait_until
 
 pytestmark = pytest.mark.skipif(not IN_CI, reason="installs every dependency afresh: set CI=true")
@@ -29,7 +29,7 @@ exec "$@"
 @pytest.fixture(scope="module")
 def image():
     need(os.geteuid() == 0, "root")
-    for program in (BASE_PYTHON, "curl", "ip", "mount", "nsenter", "setpriv", "unshare"):
+    for program in ("curl", "ip", "mount", "nsenter", "setpriv", "unshare"):
         need(shutil.which(program), program)
     with tempfile.TemporaryDirectory(prefix="fewtone-image-") as folder:  # only its owner may enter pytest's
         Path(folder).chmod(0o755)
@@ -97,6 +97,12 @@ def test_loads_every_kernel_and_compiles_none(image, execute, log):
     assert built
     assert [path for path in built if f"data loaded from '{path}'" not in log.read_text()] == []
     assert "saved to" not in log.read_text()
+
+
+def test_builds_the_kernels_of_every_module(image):
+    modules = [path for path in (ROOT / "app").rglob("*.py") if "@kernel" in path.read_text()]
+    built = {(path.parent.name.rpartition("_")[0], path.name.partition(".")[0]) for path in image.root.rglob("*.nbi")}
+    assert built == {(path.parent.name, path.stem) for path in modules}
 
 
 def test_kernels_are_not_tied_to_the_builders_cpu(image):

@@ -7,12 +7,18 @@ from pathlib import Path
 import pytest
 import yaml
 
-from app.settings import Settings
+from app.settings import MIB, Settings
 from tests.deploy.dockerfile import instructions
 from tests.support import ROOT
 
 COMPOSE, KUBERNETES = ROOT / "docker-compose.yml", ROOT / "deploy/kubernetes.yaml"
 PORT = int(dict(instructions())["EXPOSE"])
+
+
+def memory_bound(workers):
+    """As docs/running.md gives it, at the default settings."""
+    settings = Settings()
+    return (250 + 110 * workers) * MIB + 2 * settings.max_queue_bytes + settings.cache_bytes + settings.work_bytes
 
 
 @pytest.mark.parametrize(
@@ -40,6 +46,9 @@ def test_compose_agrees_with_the_service_and_nginx():
     services = yaml.safe_load(COMPOSE.read_text())["services"]
     assert int(services["fewtone"]["stop_grace_period"].removesuffix("s")) > Settings().shutdown_seconds
     assert set(services["fewtone"]["environment"]) <= {f"FEWTONE_{name.upper()}" for name in Settings.model_fields}
+    workers = int(services["fewtone"]["environment"]["FEWTONE_THREADS"].partition(":-")[2].removesuffix("}"))
+    memory = services["fewtone"]["deploy"]["resources"]["limits"]["memory"]
+    assert int(memory.removesuffix("G")) * 2**30 >= memory_bound(workers)
 
     [published] = [port for service in services.values() for port in service.get("ports", [])]
     host, _, inner = published.split(":")
@@ -61,5 +70,7 @@ def test_kubernetes_agrees_with_the_service_and_itself(client):
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
         assert ports[container[probe]["httpGet"]["port"]] == PORT
         assert client.get(container[probe]["httpGet"]["path"]).status_code == 200
+    limits = container["resources"]["limits"]
+    assert int(limits["memory"].removesuffix("Gi")) * 2**30 >= memory_bound(workers=int(limits["cpu"]))
     pause = int(container["lifecycle"]["preStop"]["exec"]["command"][1])
     assert pod["spec"]["terminationGracePeriodSeconds"] > pause + Settings().shutdown_seconds
