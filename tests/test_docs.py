@@ -67,8 +67,10 @@ def test_an_example_writes_its_picture(run, tmp_path, page, language, result, si
         assert image.size == size
 
 
-def test_the_segmentation_example_prints_what_is_shown(run):
-    assert run("python", *blocks("docs/segmenting.md", "python")) == blocks("docs/segmenting.md", "text")[0]
+def test_the_segmenting_examples_print_what_is_shown(run, tmp_path):
+    (tmp_path / "docs").mkdir(exist_ok=True)
+    shutil.copy(ROOT / "docs" / "samples.py", tmp_path / "docs")
+    assert [run("sh", code) for code in blocks("docs/segmenting.md", "sh")] == blocks("docs/segmenting.md", "text")
 
 
 def test_every_option_and_setting_is_documented():
