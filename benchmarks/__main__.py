@@ -6,7 +6,7 @@ from pathlib import Path
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VIPS_CONCURRENCY", "MAGICK_THREAD_LIMIT"], "1")
 
-from benchmarks import compact, features, load, memory, methods, pieces, png16, stages, urls
+from benchmarks import compact, features, load, measuring, memory, methods, pieces, png16, stages, urls
 from benchmarks.inputs import Inputs
 
 SECTIONS = {
@@ -15,6 +15,7 @@ SECTIONS = {
     "pieces": pieces.run,
     "stages": stages.run,
     "methods": methods.run,
+    "measuring": measuring.run,
     "features": features.run,
     "urls": urls.run,
     "load": load.run,

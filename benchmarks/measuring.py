@@ -1,0 +1,85 @@
+"""From a stack's or a band's file to a TIFF of labels, beside scripts on scikit-image and jenkspy."""
+
+import json
+from functools import partial
+from io import BytesIO
+from zipfile import ZipFile
+
+import jenkspy
+import numpy as np
+import pydicom
+import tifffile
+from skimage.filters import threshold_multiotsu
+
+from benchmarks.measure import MIB, Server, best_ms, table
+from tests.scans import ct_slice, zipped
+from tests.support import tiff
+
+CLASSES = 4
+SLICES, BAND_SIDE = 500, 10_980  # a long CT series, and a band of Sentinel-2
+# Neither peer could finish on all the values, so they get what their users give them.
+OTSU_BINS, JENKS_SAMPLE = 256, 20_000
+
+
+def run(inputs):
+    rows = []
+    with Server(FEWTONE_MAX_UPLOAD_BYTES=str(512 * MIB), FEWTONE_WORK_SECONDS="120") as server:
+        for name, data, read in _files(inputs):
+            target = f"page=all&method=otsu&n={CLASSES}&format=tiff"
+            with server.watching_memory() as growth:
+                our_cuts = json.loads(server.post(f"analyze?{target}", data))["thresholds"][1:-1]
+            ours, values = server.cpu_ms(f"render?{target}", data, runs=3), read(data)
+            row = [name, ours / 1000, growth[0] // MIB]
+            for find_cuts in _scikit_image, _jenkspy:
+                theirs = best_ms(partial(_script, data, read, find_cuts), runs=3)
+                excess = _squared_error(values, find_cuts(values)) / _squared_error(values, our_cuts) - 1
+                row += [theirs / 1000, f"{theirs / ours:.1f}×", f"{excess:+.2%}"]
+            rows.append(row)
+    peers = [column for peer in ("scikit-image", "jenkspy") for column in (f"{peer}, s", "Over ours", "Its error")]
+    table(f"{CLASSES} classes as a TIFF of labels, CPU time", ["Input", "fewtone, s", "Its memory, MiB", *peers], rows)
+
+
+def _files(inputs):
+    """Each one's name, its bytes, and how a script would read it."""
+    gray = np.asarray(inputs.mosaic(BAND_SIDE, BAND_SIDE).convert("L"))
+    band = gray * np.uint16(16) + np.random.default_rng(0).integers(0, 16, gray.shape, np.uint16)
+    slices = np.array([band[top : top + 512, top : top + 512] for top in range(0, 20 * SLICES, 20)])
+    rescale = {"RescaleSlope": 1, "RescaleIntercept": -1024}
+    series = {f"{number:03}": ct_slice(each, number, **rescale) for number, each in enumerate(slices)}
+    yield f"{SLICES} DICOM slices of 512² in a ZIP", zipped(series), _read_series
+    yield "The same as one TIFF", tiff(slices, compression="zlib"), _read_tiff
+    yield f"A 16-bit band of {BAND_SIDE:,}²", tiff(band, compression="zlib", tile=(1024, 1024)), _read_tiff
+    yield "The same as floats, uncompressed", tiff(band / np.float32(10_000)), _read_tiff
+
+
+def _read_tiff(data):
+    return tifffile.imread(BytesIO(data), maxworkers=1)
+
+
+def _read_series(data):
+    with ZipFile(BytesIO(data)) as archive:
+        files = (pydicom.dcmread(BytesIO(archive.read(name))) for name in archive.namelist())
+        return np.array([file.pixel_array.astype(np.int16) + int(file.RescaleIntercept) for file in files])
+
+
+def _scikit_image(values):
+    counts, edges = np.histogram(values, OTSU_BINS)
+    return threshold_multiotsu(classes=CLASSES, hist=(counts / values.size, edges[1:]))
+
+
+def _jenkspy(values):
+    return jenkspy.jenks_breaks(np.random.default_rng(0).choice(values.ravel(), JENKS_SAMPLE), CLASSES)[1:-1]
+
+
+def _script(data, read, find_cuts):
+    values = read(data)
+    labels = np.digitize(values, find_cuts(values)).astype(np.uint8)
+    return tiff(labels, compression="zlib", compressionargs={"level": 1}, maxworkers=1)
+
+
+def _squared_error(values, cuts):
+    """Of giving each class its mean."""
+    distinct, counts = np.unique(values, return_counts=True)
+    classes = np.digitize(distinct, cuts)
+    means = np.bincount(classes, counts * distinct) / np.bincount(classes, counts)
+    return counts @ (distinct - means[classes]) ** 2
