@@ -89,11 +89,10 @@ def test_auto_on_a_page(client, paper, size, finish, n):
     is_paper = outside & (sheet.ink == 0)
     assert (result[is_paper] == 255).mean() >= 0.995
     assert (result[is_paper & near(sheet.ink > 0, 3)] == 255).mean() >= 0.99
-    assert 15 <= 255 - result[sheet.card][60:].mean() <= 55
+    assert 15 <= 255 - result[sheet.card][60:].mean() <= 45
     assert (result[outside & (sheet.ink > 200)] <= 170).mean() > 0.99
-    # Evening out the light shifts the photo's tone, so only its detail is compared.
-    inset = pixels[sheet.inset] - pixels[sheet.inset].mean() + result[sheet.inset].mean()
-    assert blurred_psnr(inset, result[sheet.inset]) > {2: 28, 4: 33, 16: 35}[n]
+    inset, undithered = pixels[sheet.inset], grays(client, pixels, levels=even_levels(n))[sheet.inset]
+    assert blurred_psnr(inset, result[sheet.inset]) > min(blurred_psnr(inset, undithered) + 6, 36)
 
 
 def test_auto_on_a_dark_page(client):

@@ -1,45 +1,45 @@
-"""The `auto` dither: paper clean, cards in a regular pattern, ink crisp, pictures diffused."""
+"""The `auto` dither: a photo is diffused; a page gets clean paper, crisp ink and diffused pictures."""
 
 from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 
+from app.imaging.count import look_up
 from app.imaging.dither.diffusion import floyd_steinberg
 from app.imaging.dither.ordered import ordered
 from app.imaging.dither.tables import GRAYS, nearest_classes
-from app.imaging.page.find import DARK_PAPER, LIGHT_PAPER, Page, find_page
-from app.imaging.page.ink import DIFFUSED, PATTERNED, plan_page
+from app.imaging.page.captions import draw_captions
+from app.imaging.page.fills import is_coarse
+from app.imaging.page.find import Chroma, find_page
+from app.imaging.page.paint import paint
+from app.imaging.page.pictures import picture_pixels
+from app.imaging.page.two_tone import two_tones
 from app.jit import Array
 
-NEAR_A_LEVEL = 10  # grays; a ground this close to a level looks better flat than patterned
 
-
-def auto(gray: Array, levels: Array, chroma: Callable[[], list[Array]] | None = None) -> Callable[[float], Array]:
-    page = find_page(gray)
+def auto(gray: Array, levels: Array, chroma: Chroma | None = None) -> Callable[[float], Array]:
+    """A function from the dither's strength to each pixel's class. `chroma` makes the picture's Cb and Cr."""
+    page = find_page(gray, chroma)
+    if not (page and page.is_written) and (tones := two_tones(gray)):
+        classes = nearest_classes(levels, np.interp(GRAYS, tones, levels[[0, -1]]))
+        return lambda _: look_up(gray, classes)
     if page is None:
         return partial(floyd_steinberg, gray, levels)
-    plan, target = plan_page(page, levels, _ground_classes(page, levels))
+    canvas = paint(page, gray, levels)
+    if not page.is_picture.any():
+        return partial(ordered, canvas, levels)
+
+    box, is_picture = picture_pixels(page.is_picture, page.ink, page.cells.side)
+    del page  # 5 bytes a pixel
+    np.copyto(canvas[box], gray[box], where=is_picture)
+    if is_coarse(levels):
+        draw_captions(canvas[box], is_picture, levels)
 
     def render(strength: float) -> Array:
-        classes = plan.astype(np.uint8)
-        for treatment, dither in ((DIFFUSED, floyd_steinberg), (PATTERNED, ordered)):
-            if (where := plan == treatment).any():
-                np.copyto(classes, dither(target, levels, strength), where=where)
+        classes = ordered(canvas, levels, strength)
+        diffused = floyd_steinberg(np.ascontiguousarray(canvas[box]), levels, strength)
+        np.copyto(classes[box], diffused, where=is_picture)
         return classes
 
     return render
-
-
-def _ground_classes(page: Page, levels: Array) -> Array:
-    """For a ground of each tone: its class, or PATTERNED."""
-    nearest = nearest_classes(levels).astype(np.int16)
-    flat = np.abs(levels[nearest] - GRAYS) <= NEAR_A_LEVEL
-    is_paper = np.abs(GRAYS - page.paper) <= page.tolerance
-    if page.paper >= LIGHT_PAPER:
-        paper_class, is_paper = len(levels) - 1, is_paper | (page.paper < GRAYS)
-        flat[:DARK_PAPER] = True  # headings and bars
-    else:
-        paper_class = 0 if page.paper <= DARK_PAPER else nearest[page.paper]
-    # A pale card must not vanish into the paper.
-    return np.where(is_paper, paper_class, np.where(flat & (nearest != paper_class), nearest, PATTERNED))

@@ -1,191 +1,85 @@
-"""Connected regions and distances, for finding the parts of a page."""
+"""The regions of a page's background: paper, cards, badges and bars, each ending where the colour jumps."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
-from app.jit import Array, at, inline, kernel, reads, wide
+from app.imaging.page.background import Background
+from app.imaging.page.cells import Cells
+from app.imaging.page.components import extents, label
+from app.imaging.page.masks import grow, shrink
+from app.jit import Array
 
-NO_GROUND = -1
-FAR = 255
-
-SEED_SIDE = 12  # of a flat square that starts a ground; thicker than the strokes of a heading
-LEAST_AREA, LEAST_MAIN_AREA = 200, 50
-SURE_SHARE = 0.05  # of the picture; so much of the main tone needs no other proof
-FLAT_SHARE = 0.8
-MOST_BOXES = 4096
-GOOD_SHARE = 0.3
+LONGEST_GLYPH, LETTER_SPACE = 40, 8  # cells
 
 
-@kernel(f"({reads('uint8')}, int64, int64, int64, int64, boolean[:, ::1], uint16[:, ::1])")
-def _flood(values: Array, y: int, x: int, low: int, high: int, seen: Array, runs: Array) -> Array:
-    """The unseen pixels from `low` to `high` that connect to (x, y), as runs of row, start and stop."""
-    height, width = values.shape
-    found, done = 0, -1
-    first_row, last_row, start, stop = y, y, x, x + 1
-    while True:
-        for y in range(first_row, last_row + 1, 2):
-            x = start if 0 <= y < height else stop
-            while x < stop:
-                if not seen[at(y), at(x)] and low <= values[at(y), at(x)] <= high:
-                    left = x
-                    while left and not seen[at(y), at(left - 1)] and low <= values[at(y), at(left - 1)] <= high:
-                        left -= 1
-                    while x < width and low <= values[at(y), at(x)] <= high and not seen[at(y), at(x)]:
-                        x += 1
-                    seen[y, left:x] = True
-                    runs[found, 0], runs[found, 1], runs[found, 2] = y, left, x
-                    found += 1
-                x += 1
-        done += 1
-        if done == found:
-            return runs[:found]
-        y, start, stop = wide(runs[done, 0]), wide(runs[done, 1]), wide(runs[done, 2])
-        first_row, last_row = y - 1, y + 1
+@dataclass(frozen=True)
+class Regions:
+    numbers: Array  # for each cell: its region
+    tones: Array  # for each cell: the gray of its background
+    is_shade: Array  # for each cell: whether it departs from its flat region's gray, as a shadow does
+    areas: Array  # for each region, in cells
+    grays: Array  # for each region: its mean
+    is_flat: Array  # for each region: whether it has one colour, unlike a gradient or a photo's sky
+    paper: int  # the region that has the most empty space
+
+    @property
+    def paper_share(self) -> float:
+        return float(self.areas[self.paper] / self.numbers.size)
 
 
-@inline
-def _flood_buffers(height: int, width: int) -> tuple[Array, Array]:
-    return np.zeros((height, width), np.bool_), np.empty((height * (width // 2 + 1), 3), np.uint16)
+def find_regions(background: Background) -> Regions:
+    """The regions. What turns out to be a bold letter or a thick line is dropped from the background."""
+    cells = background.cells
+    numbers = _number(background)
+    is_stroke = _is_stroke(numbers, cells)[numbers]
+    is_bare = cells.is_smooth
+    if (is_bare & is_stroke).any() and (is_bare & ~is_stroke).any():
+        background.drop(is_stroke)
+        numbers, is_bare = _number(background), is_bare & ~is_stroke
+    tones = cells.colours[0].take(background.cell_sources)
+    areas = np.bincount(numbers.ravel())
+
+    def area_of(is_counted: Array) -> Array:
+        return np.bincount(numbers[is_counted], minlength=len(areas))
+
+    is_still = is_bare & (cells.contrast <= np.maximum(cells.noise * 3 // 2, cells.ripples))
+    weights = np.where(cells.contrast <= cells.noise, 64, 1).ravel()  # ringing shifts the other cells' tones
+    grays = np.rint(np.bincount(numbers.ravel(), weights * tones.ravel()) / np.bincount(numbers.ravel(), weights))
+    grays = grays.astype(np.int16)
+    drift = np.abs(tones - grays[numbers])
+    is_flat = area_of(is_still & (drift <= 1 + (cells.noise + cells.ripples) // 4)) > 0.6 * area_of(is_bare)
+    is_shade = is_flat[numbers] & (drift > cells.slack + 2)
+    is_empty = is_bare & shrink(cells.contrast <= cells.noise * 3 // 2, 1)
+    paper = int((area_of(is_bare) + 3 * area_of(is_empty)).argmax())
+    return Regions(numbers, tones, is_shade, areas, grays, is_flat, paper)
 
 
-@inline
-def _flat_tone(gray: Array, top: int, left: int, side: int, spread: int) -> int:
-    """The mean of a square whose grays lie within `spread`, or NO_GROUND."""
-    if top + side > gray.shape[0] or left + side > gray.shape[1]:
-        return NO_GROUND
-    low, high, total = 255, 0, 0
-    for y in range(top, top + side):
-        for x in range(left, left + side):
-            value = wide(gray[at(y), at(x)])
-            low, high, total = min(low, value), max(high, value), total + value
-        if high - low > spread:
-            return NO_GROUND
-    return (2 * total + side * side) // (2 * side * side)
+def _number(background: Background) -> Array:
+    cells = background.cells
+    colours = cells.colours.reshape(len(cells.colours), -1).take(background.cell_sources, axis=1)
+    across, down = (np.abs(np.diff(colours, axis=axis)).max(axis=0) for axis in (2, 1))
+    tolerance = cells.tolerance + cells.ripples // 3
+    return label(across <= tolerance[:, 1:], down <= tolerance[1:])
 
 
-@inline
-def _has_crisp_edges(gray: Array, runs: Array, tone: int, tolerance: int) -> bool:
-    """Whether a region mostly ends in a step, as a card does, rather than fading, as a sky does."""
-    soft = crisp = 0
-    for run in range(len(runs)):
-        y = wide(runs[run, 0])
-        for x in range(runs[run, 1], runs[run, 2], 3):
-            for row, column in ((y - 3, x), (y + 3, x), (y, x - 3), (y, x + 3)):
-                if 0 <= row < gray.shape[0] and 0 <= column < gray.shape[1]:
-                    beyond = abs(gray[at(row), at(column)] - tone) - tolerance
-                    soft, crisp = soft + (0 < beyond <= 5), crisp + (beyond > 5)
-    return 4 * soft <= crisp
-
-
-@inline
-def _ground_tone(gray: Array, runs: Array, seed_tone: int, is_main: bool, noise: int, tolerance: int) -> int:
-    """The tone of a flooded region, or NO_GROUND if it is only a smooth part of a picture."""
-    area = 0
-    for run in range(len(runs)):
-        area += wide(runs[run, 2]) - runs[run, 1]
-    if is_main and area >= SURE_SHARE * gray.size:
-        return seed_tone
-    if area < (LEAST_MAIN_AREA if is_main else LEAST_AREA * (1 + noise)):
-        return NO_GROUND
-    counts = np.zeros(256, np.int64)
-    for run in range(len(runs)):
-        for x in range(runs[run, 1], runs[run, 2]):
-            counts[gray[runs[run, 0], at(x)]] += 1
-    tone = seed_tone if is_main or noise else int(counts.argmax())
-    on_tone = counts[max(tone - noise, 0) : tone + noise + 1].sum() / area
-    is_ground = (on_tone >= FLAT_SHARE and noise <= 1) or _has_crisp_edges(gray, runs, tone, tolerance)
-    return tone if is_ground and on_tone >= 0.5 else NO_GROUND
-
-
-@kernel(f"({reads('uint8')}, int64, int64, int64)")
-def find_grounds(gray: Array, main_tone: int, noise: int, tolerance: int) -> Array:
-    """The tone of the flat region that each pixel belongs to, or NO_GROUND."""
-    height, width = gray.shape
-    grounds = np.full((height, width), NO_GROUND, np.int16)
-    seen, buffer = _flood_buffers(height, width)
-    for y in range(0, height, 4):
-        for x in range(0, width, 4):
-            # The main tone needs a smaller square, so that it also starts between lines of text.
-            tone = NO_GROUND if seen[y, x] else _flat_tone(gray, y, x, 4, 3 * noise + 1)
-            if tone == NO_GROUND:
-                continue
-            is_main = abs(tone - main_tone) <= max(4, noise // 2)
-            tone = main_tone if is_main else _flat_tone(gray, y, x, SEED_SIDE, 3 * noise + 1)
-            if tone == NO_GROUND:
-                continue
-            runs = _flood(gray, y, x, tone - tolerance, tone + tolerance, seen, buffer)
-            tone = _ground_tone(gray, runs, tone, is_main, noise, tolerance)
-            for run in range(len(runs)):
-                grounds[runs[run, 0], runs[run, 1] : runs[run, 2]] = tone
-    return grounds
-
-
-@kernel("(uint8[:, ::1],)")
-def find_boxes(mask: Array) -> Array:
-    """The left, top, right and bottom of a mask's first connected regions."""
-    seen, buffer = _flood_buffers(mask.shape[0], mask.shape[1])
-    boxes, found = np.empty((MOST_BOXES, 4), np.int64), 0
-    for y in range(mask.shape[0]):
-        for x in range(mask.shape[1]):
-            if mask[y, x] and not seen[y, x]:
-                runs = _flood(mask, y, x, 1, 1, seen, buffer)
-                left, right, bottom = x, x, y
-                for run in range(len(runs)):
-                    left, right = min(left, runs[run, 1]), max(right, runs[run, 2] - 1)
-                    bottom = max(bottom, runs[run, 0])
-                boxes[found] = left, y, right, bottom
-                found += 1
-                if found == MOST_BOXES:
-                    return boxes
-    return boxes[:found]
-
-
-@kernel("(boolean[:, ::1], uint8[:, ::1])")
-def complete(parts: Array, mask: Array) -> Array:
-    """`parts`, with all of each region of the mask that they cover a good share of."""
-    whole = parts.copy()
-    seen, buffer = _flood_buffers(mask.shape[0], mask.shape[1])
-    for y in range(0, mask.shape[0], 4):
-        for x in range(0, mask.shape[1], 4):
-            if parts[y, x] and not seen[y, x]:
-                runs, area, covered = _flood(mask, y, x, 1, 1, seen, buffer), 0, 0
-                for run in range(len(runs)):
-                    for part in parts[runs[run, 0], runs[run, 1] : runs[run, 2]]:
-                        area, covered = area + 1, covered + part
-                for run in range(len(runs) if covered >= GOOD_SHARE * area else 0):
-                    whole[runs[run, 0], runs[run, 1] : runs[run, 2]] = True
-    return whole
-
-
-@kernel("(int16[:, ::1],)")
-def nearest_grounds(grounds: Array) -> Array:
-    """The tone of the ground that is nearest to each pixel, by city-block distance."""
-    height, width = grounds.shape
-    keys = np.empty((height, width), np.uint16)  # the distance above the tone, so that the least wins
-    for y in range(height):
-        for x in range(width):
-            keys[y, x] = FAR << 8 if grounds[y, x] == NO_GROUND else grounds[y, x]
-    for sweep in range(2):
-        for step in range(height):
-            y = height - 1 - step if sweep else step
-            row, before = keys[y], keys[(y + 1 if sweep else y - 1) if step else y]
-            for x in range(width):
-                row[x] = min(row[x], before[x] + 256)
-            carried = FAR << 8
-            for place in range(width):
-                x = width - 1 - place if sweep else place
-                carried = min(carried + 256, row[at(x)])
-                row[at(x)] = carried
-    return keys.astype(np.uint8)
-
-
-def grow(mask: Array, radius: int) -> Array:
-    """Where a square of this radius touches the mask."""
-    grown = mask.copy()
-    for view in (grown, grown.T):
-        reached = 0
-        while reached < radius:
-            step = min(reached + 1, radius - reached)
-            view[step:] |= view[:-step]
-            view[:-step] |= view[step:]
-            reached += step
-    return grown
+def _is_stroke(numbers: Array, cells: Cells) -> Array:
+    """For each region: whether it is too thin for a background, or is a large letter."""
+    middles = numbers[1:-1, 1:-1]
+    is_inside = np.ones(middles.shape, bool)
+    for y, x in np.ndindex(3, 3):
+        is_inside &= numbers[y : y + middles.shape[0], x : x + middles.shape[1]] == middles
+    area = np.bincount(numbers.ravel())
+    inside = np.bincount(middles[is_inside], minlength=len(area))
+    inked = np.bincount(middles[is_inside & ~cells.is_smooth[1:-1, 1:-1]], minlength=len(area))
+    boxes = extents(numbers)
+    shorter, longer = np.sort(boxes[:, 2:] - boxes[:, :2]).T
+    is_box, is_blob = area >= 0.75 * shorter * longer, inside + inked >= 0.4 * area
+    is_thin, is_short = inside < 2, longer <= LONGEST_GLYPH
+    is_letter = ~is_thin & is_short & ~is_box & ~is_blob
+    # A large 1 or colon has the shape of a bar, but the gray of the letters beside it.
+    grays = cells.colours[0].astype(np.uint8)
+    letter_grays = grow(grays * (is_letter[numbers] & (cells.contrast == 0)), LETTER_SPACE)
+    is_alike = (letter_grays == grays) & (letter_grays > 0)
+    is_beside_letter = np.bincount(numbers[is_alike], minlength=len(area)) > 0
+    return np.asarray(is_thin | is_letter | (is_beside_letter & is_short & (2 * inked < inside)))

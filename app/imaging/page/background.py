@@ -1,0 +1,152 @@
+"""The background under every pixel, and the ink on it.
+
+Smooth cells show the background directly. From them it spreads to the pixels that have their colour, round
+and between the letters, and then under whatever is left. So each pixel gets a *source*: the smooth cell whose
+colour is its background, as an index into the flattened grid.
+"""
+
+import numpy as np
+
+from app.imaging.page.cells import SIDE, Cells
+from app.imaging.page.masks import by_pixel, pool
+from app.jit import Array, at, inline, kernel, reads, wide
+
+FAR = 254
+BLEND = 1  # in place of ink: a pixel of the soft edge between two regions
+LAYERS = f"{reads('uint8')}, uint8[:, :, ::1], int32[:, ::1], uint8[:, ::1], int16[:, ::1], uint8[:, ::1], int64"
+
+
+class Background:
+    """The sources of a picture's pixels. `chroma` has two planes, or none."""
+
+    def __init__(self, gray: Array, chroma: Array, cells: Cells) -> None:
+        self.cells = cells
+        numbers = np.arange(cells.contrast.size, dtype=np.int32).reshape(cells.contrast.shape)
+        self.sources = by_pixel(numbers, cells.side, gray.shape)
+        # From the nearest pixel that shows the background.
+        self.distances = by_pixel(~cells.is_smooth * np.uint8(FAR), cells.side, gray.shape)
+        palette = cells.colours.reshape(len(cells.colours), -1)
+        self._layers = gray, chroma, self.sources, self.distances, palette, cells.slack, cells.side
+        _spread(*self._layers, ~cells.is_smooth, 4)
+
+    @property
+    def cell_sources(self) -> Array:
+        """The source of each cell's first pixel."""
+        return self.sources[:: self.cells.side, :: self.cells.side]
+
+    def shows(self) -> Array:
+        """Which cells have a pixel of bare background."""
+        return np.asarray(pool(np.minimum, self.distances, self.cells.side) == 0)
+
+    def drop(self, is_dropped: Array) -> None:
+        """Take these cells for ink after all, and spread the background under what they covered."""
+        may_change = is_dropped | ~self.cells.is_smooth
+        _spread(*self._layers, _forget(self.sources, self.distances, is_dropped, may_change, self.cells.side), 2)
+
+    def ink(self) -> Array:
+        """Half the difference of each pixel from its background, as int8: negative where it is darker."""
+        return _ink(*self._layers, 3 * self.cells.side // SIDE - 1)
+
+
+@inline
+def _difference(gray: Array, chroma: Array, y: int, x: int, palette: Array, source: int) -> tuple[int, int]:
+    """Of a pixel from a cell: in gray, with its sign, and in chroma."""
+    y, x, source, in_chroma = at(y), at(x), at(source), 0
+    if len(chroma):
+        in_chroma = max(abs(chroma[0, y, x] - palette[1, source]), abs(chroma[1, y, x] - palette[2, source]))
+    return wide(gray[y, x]) - palette[0, source], in_chroma
+
+
+@inline
+def _is_mix(gray: Array, chroma: Array, y: int, x: int, palette: Array, one: int, other: int, slack: int) -> bool:
+    """Whether a pixel's colour lies between those of two cells."""
+    for plane in range(len(palette)):
+        value, first, second = (
+            chroma[plane - 1, y, x] if plane else gray[y, x],
+            palette[plane, one],
+            palette[plane, other],
+        )
+        if not min(first, second) - slack <= value <= max(first, second) + slack:
+            return False
+    return True
+
+
+@inline
+def _order(start: int, stop: int, step: int) -> range:
+    return range(start if step > 0 else stop - 1, stop if step > 0 else start - 1, step)
+
+
+@kernel(f"({LAYERS}, boolean[:, ::1], int64)")
+def _spread(
+    gray: Array, chroma: Array, sources: Array, distances: Array, palette: Array, slack: Array, side: int,
+    where: Array, sweeps: int,
+) -> None:  # fmt: skip
+    """A distance transform, sweeping forwards and backwards in turn, in which a step within one colour is free."""
+    height, width = gray.shape
+    for sweep in range(sweeps):
+        step = -1 if sweep % 2 else 1
+        for row in _order(0, len(where), step):
+            for column in _order(0, where.shape[1], step):
+                if not where[at(row), at(column)]:
+                    continue
+                limit = wide(slack[row, column])
+                for y in _order(row * side, min(row * side + side, height), step):
+                    for x in _order(column * side, min(column * side + side, width), step):
+                        best = wide(distances[at(y), at(x)])
+                        for from_y, from_x in ((at(y), at(x - step)), (at(y - step), at(x))):
+                            if best and from_y < at(height) and from_x < at(width):
+                                distance, source = distances[from_y, from_x] + 1, sources[from_y, from_x]
+                                if distance == 1:
+                                    in_gray, in_chroma = _difference(gray, chroma, y, x, palette, source)
+                                    distance = int(abs(in_gray) > limit or in_chroma > 3 * limit)
+                                if distance < best:
+                                    best = distances[at(y), at(x)] = distance
+                                    sources[at(y), at(x)] = source
+
+
+@kernel("(int32[:, ::1], uint8[:, ::1], boolean[:, ::1], boolean[:, ::1], int64)")
+def _forget(sources: Array, distances: Array, is_dropped: Array, where: Array, side: int) -> Array:
+    """Mark the pixels of dropped sources as far from any, and give the cells that hold such pixels."""
+    changed, dropped = np.zeros_like(where), is_dropped.ravel()
+    for y in range(len(sources)):
+        row = y // side
+        for column in range(where.shape[1]):
+            if where[row, column]:
+                for x in range(column * side, min(column * side + side, sources.shape[1])):
+                    if dropped[at(sources[y, at(x)])]:
+                        distances[y, x], changed[row, column] = FAR, True
+    return changed
+
+
+@kernel(f"({LAYERS}, int64)")
+def _ink(
+    gray: Array, chroma: Array, sources: Array, distances: Array, palette: Array, slack: Array, side: int, reach: int
+) -> Array:
+    height, width = gray.shape
+    ink = np.zeros((height, width), np.int8)
+    for y in range(height):
+        slack_by_cell = slack[y // side]
+        for x in range(width):
+            if not distances[y, x]:
+                continue
+            source, limit = sources[y, x], wide(slack_by_cell[np.uint32(x) // np.uint32(side)])
+            contrast, in_chroma = _difference(gray, chroma, y, x, palette, source)
+            gap = abs(contrast) + in_chroma
+            if in_chroma > abs(contrast) + limit:  # only its colour shows it, so it goes the way that has more room
+                contrast = in_chroma if palette[0, source] < 128 else -in_chroma
+            if abs(contrast) <= limit:
+                continue
+            ink[y, x] = max(contrast // 2, -127)
+            for near_y, near_x in ((y, x - reach), (y, x + reach), (y - reach, x), (y + reach, x)):
+                if (
+                    at(near_y) < at(height)
+                    and at(near_x) < at(width)
+                    and distances[at(near_y), at(near_x)] < reach // 2
+                ):
+                    other = sources[at(near_y), at(near_x)]
+                    if other != source and _is_mix(gray, chroma, y, x, palette, source, other, limit):
+                        ink[y, x] = BLEND
+                        in_gray, in_chroma = _difference(gray, chroma, y, x, palette, other)
+                        if abs(in_gray) + in_chroma < gap:
+                            sources[y, x] = other
+    return ink
