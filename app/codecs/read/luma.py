@@ -60,7 +60,8 @@ def _through_profile(stored: Strips, transform: ImageCms.ImageCmsTransform) -> S
         block = stored(strip)
         grays = np.empty((*block.shape[:2], 1), np.uint8)
         if len(new := _look_up(block, table, grays)):
-            colours = Image.frombytes("RGB", (len(new), 1), new.astype("<u4").tobytes(), "raw", "RGBX")
+            green = new.astype(np.uint8)
+            colours = Image.fromarray(np.dstack([green + (new >> 8), green, green + (new >> 16)]).astype(np.uint8))
             table[new] = np.asarray(transform.apply(colours).convert("L"), np.uint16)[0] + CONVERTED
             _look_up(block, table, grays)
         return np.dstack([grays, block[..., 3]]) if block.shape[2] == 4 else grays
@@ -89,16 +90,21 @@ def _over_own_range(array: Array, page: Page) -> Strips | None:
 
 @kernel("(Array(uint8, 3, 'A', True), uint16[::1], uint8[:, :, ::1])")
 def _look_up(samples: Array, table: Array, grays: Array) -> Array:
-    """Fill `grays` from the table, and return the colours that it has not met before."""
+    """Fill `grays` from the table, and return the places in it of the colours that it has not met before.
+
+    A place's three bytes are green, red − green and blue − green. Neighbouring pixels mostly differ in brightness
+    alone, so their entries are close together, and stay in the CPU's cache.
+    """
     height, width, _ = samples.shape
     new, count = np.empty(height * width, np.uint32), 0
     for y in range(height):
         for x in range(width):
-            colour = at(wide(samples[y, x, 0]) | wide(samples[y, x, 1]) << 8 | wide(samples[y, x, 2]) << 16)
-            entry = table[colour]
+            red, green, blue = wide(samples[y, x, 0]), wide(samples[y, x, 1]), wide(samples[y, x, 2])
+            place = at(green | ((red - green) & 255) << 8 | ((blue - green) & 255) << 16)
+            entry = table[place]
             grays[y, x, 0] = entry - CONVERTED
             if entry == UNSEEN:
-                table[colour], new[count] = SEEN, colour
+                table[place], new[count] = SEEN, place
                 count += 1
     return new[:count]
 
