@@ -16,7 +16,7 @@ from contextlib import suppress
 
 from app.jobs import inside
 
-SOCKET_BYTES = 2**22  # or as much as the system allows: a large body then takes fewer turns
+SOCKET_BYTES = 2**21  # or as much as the system allows: a large body then takes fewer turns
 ENVIRONMENT = {
     "OPENBLAS_NUM_THREADS": "1",  # unused here, yet its threads spin at import, and forking is safest with none
     # glibc keeps this much freed memory for the next picture, which spares it a page fault for each 4 KB.
