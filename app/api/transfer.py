@@ -29,29 +29,36 @@ class BoundedTransfers:
             return await self._app(scope, receive, send)
         with self._backlog.share() as share:
             upload = _Upload(Headers(scope=scope), receive, self._settings, self._backlog, share)
+            held_back: list[Message] = []  # sending the headers can stall too, so they wait until the body is counted
+
+            async def send_with_headers(message: Message) -> None:
+                if held_back:
+                    await send(held_back.pop())
+                await send(message)
 
             async def bounded_send(message: Message) -> None:
-                if message["type"] == "http.response.start" and upload.has_more:
-                    message["headers"] = [*message["headers"], (b"connection", b"close")]
                 body = message.get("body", b"")
-                if not body or message.get("more_body") or (len(body) <= SLICE_BYTES and not upload.has_more):
-                    return await send(message)
-                share.resize(0)
-                try:
-                    async with asyncio.timeout(self._settings.transfer_seconds):
-                        await self._send_in_slices(body, send)
-                        await upload.discard_the_rest()
-                        await send({**message, "body": b""})
-                except TimeoutError:  # the server closes a connection whose answer is unfinished
-                    scope["state"]["log"]["code"] = "reader_stalled"
-                return None
+                if message["type"] == "http.response.start":
+                    if upload.has_more:
+                        message["headers"] = [*message["headers"], (b"connection", b"close")]
+                    held_back.append(message)
+                elif not body or message.get("more_body") or (len(body) <= SLICE_BYTES and not upload.has_more):
+                    await send_with_headers(message)
+                else:
+                    share.resize(0)
+                    try:
+                        async with asyncio.timeout(self._settings.transfer_seconds):
+                            await self._send_in_slices(body, send_with_headers)
+                            await upload.discard_the_rest()
+                            await send({**message, "body": b""})
+                    except TimeoutError:  # the server closes a connection whose answer is unfinished
+                        scope["state"]["log"].setdefault("code", "reader_stalled")
 
             return await self._app(scope, upload.receive, bounded_send)
 
     async def _send_in_slices(self, body: bytes, send: Send) -> None:
         """Raises `TimeoutError` if the reader stalls while the memory is wanted."""
         loop, admission = asyncio.get_running_loop(), self._admission
-
         timer: asyncio.TimerHandle
 
         def check_reader() -> None:

@@ -133,7 +133,7 @@ def _silence(descriptor: int) -> None:
 
 
 if __name__ == "__main__":
-    _ignore_requests_to_stop()
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends a long first compile, without a traceback
     gc.disable()  # searching what the imports build would slow the start
     pkgutil.resolve_name(sys.argv[2])()
     sys.stdout.flush()

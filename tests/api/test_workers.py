@@ -18,9 +18,14 @@ from tests.support import post, problem, wait_until
 PNG = saved(photo())
 
 
-def suspended_worker(server):
-    assert post(server.client, "render", PNG).status_code == 200  # so that a worker is ready
+def ready_worker(server):
+    assert post(server.client, "render", PNG).status_code == 200
     [worker] = server.workers()
+    return worker
+
+
+def suspended_worker(server):
+    worker = ready_worker(server)
     worker.suspend()
     return worker
 
@@ -47,8 +52,7 @@ def test_work_stops_when_its_client_leaves(small):
 
 def test_a_crash_fails_one_request_with_the_usual_headers(strict):
     slow = saved(np.arange(65536, dtype=np.uint16).reshape(256, 256), "TIFF")
-    worker = suspended_worker(strict)
-    worker.resume()
+    worker = ready_worker(strict)
     idle = sum(worker.cpu_times()[:2])
     with strict.begin(len(slow), slow, "/v1/compare?n=256", "Origin: https://app.example\r\n") as connection:
         wait_until(lambda: sum(worker.cpu_times()[:2]) > idle + 0.015)
@@ -61,7 +65,7 @@ def test_a_crash_fails_one_request_with_the_usual_headers(strict):
 
 
 def test_a_worker_that_dies_idle_is_replaced_unasked(small):
-    worker = suspended_worker(small)
+    worker = ready_worker(small)
     worker.kill()
     wait_until(lambda: small.workers() not in ([], [worker]))
     assert post(small.client, "render", PNG).status_code == 200
@@ -73,8 +77,7 @@ def test_work_past_the_memory_bound_gets_413(small):
 
 
 def test_memory_goes_back_after_a_large_picture(small):
-    worker = suspended_worker(small)
-    worker.resume()
+    worker = ready_worker(small)
     idle = worker.memory_info().rss
     assert post(small.client, "render", np.zeros((5000, 5000), np.uint8), n=2, rotate=90).status_code == 200
     wait_until(small.workers)
@@ -96,10 +99,10 @@ def test_a_bad_file_is_counted_by_format_and_its_cause_logged(small):
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
-def test_the_log_says_where_a_bug_in_a_reader_is(monkeypatch, capsys):
+def test_a_bug_in_a_reader_is_not_blamed_on_the_file(monkeypatch, capsys):
     monkeypatch.setattr(png, "open_file", lambda *_: [][0])
     with TestClient(create_app(Settings(threads=1), fork=True)) as client:
-        assert post(client, "render", PNG).is_error
+        problem(post(client, "render", PNG), 500, "internal_error")
     line = json.loads(capsys.readouterr().err)
     assert line["format"] == "PNG"
     assert line["cause"].startswith("IndexError at api/test_workers.py")
