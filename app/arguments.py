@@ -26,7 +26,7 @@ def parse(words: list[str]) -> argparse.Namespace:
 
 def _add_serve(serve: argparse.ArgumentParser) -> None:
     serve.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
-    serve.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+    serve.add_argument("--port", type=port, default=8000, help="default: %(default)s")
     serve.add_argument("--workers", type=int, default=1, help="processes that share the CPUs; default: 1")
 
 
@@ -54,6 +54,13 @@ def _add_sign(sign: argparse.ArgumentParser) -> None:
     expiry = sign.add_mutually_exclusive_group()
     expiry.add_argument("--expires-in", type=duration, metavar="TIME", help="such as 90s, 15m, 12h or 30d")
     expiry.add_argument("--expires", type=int, metavar="SECONDS", help="the end of its validity, in Unix seconds")
+
+
+def port(text: str) -> int:
+    """The event loop would wrap a larger number round, and listen on another port."""
+    if 0 <= int(text) <= 65_535:
+        return int(text)
+    raise argparse.ArgumentTypeError("give a number up to 65535")
 
 
 def duration(text: str) -> int:

@@ -7,7 +7,9 @@ import signal
 import sys
 import time
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 
@@ -62,11 +64,9 @@ def _convert(arguments: Namespace, settings: "Settings") -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")  # a file's name need not be valid text
 
-    gc.disable()  # searching what the imports build, now and at exit, would double a short run
-    from app.batch.convert import Order, convert
+    with _importing_quickly():
+        from app.batch.convert import Order, convert
 
-    gc.freeze()
-    gc.enable()
     order = Order(
         arguments.inputs, arguments.output or None, arguments.mask, options, arguments.shared, arguments.style
     )
@@ -78,6 +78,20 @@ def _convert(arguments: Namespace, settings: "Settings") -> int:
             return _status_after(signal.SIGPIPE)
         print(f"fewtone: {error}", file=sys.stderr)
         return 1
+
+
+@contextmanager
+def _importing_quickly() -> Iterator[None]:
+    """Imports take nearly all of a short run."""
+    gc.disable()  # searching what they build, now and at exit, would double it
+    # numba would load these where they are installed, though no kernel uses them. None makes a module look absent.
+    hidden: dict[str, Any] = {name: None for name in ("scipy", "cffi") if name not in sys.modules}
+    sys.modules.update(hidden)
+    yield
+    for name in hidden:
+        del sys.modules[name]
+    gc.freeze()
+    gc.enable()
 
 
 def _sign(arguments: Namespace, settings: "Settings") -> int:

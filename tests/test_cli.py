@@ -325,9 +325,13 @@ def test_a_terminal_shows_progress_within_a_stack(monkeypatch, capsys):
     assert re.search(r"Converting +[1-9]\d%", capsys.readouterr().err)
 
 
-def test_a_dash_is_standard_input_and_output(client):
-    result = subprocess.run([FEWTONE, "convert", "-", "-o", "-", "--n", "4"], input=JPEG, capture_output=True)
-    assert (result.returncode, result.stderr, result.stdout) == (0, b"", render(client, JPEG, n=4))
+def test_a_dash_is_standard_input_and_output_and_only_its_decoder_is_loaded(client):
+    command = [sys.executable, "-X", "importtime", FEWTONE, "convert", "-", "-o", "-", "--n", "4"]
+    result = subprocess.run(command, input=JPEG, capture_output=True, check=True)
+    assert result.stdout == render(client, JPEG, n=4)
+    imported = set(result.stderr.decode().split())
+    assert "numba" in imported
+    assert not imported & {"fastapi", "pydicom", "pypdfium2", "scipy.linalg", "tifffile"}
 
 
 def test_standard_output_loses_no_page_in_silence(capsys):
@@ -386,3 +390,11 @@ def test_a_bad_setting_is_named_but_not_shown(monkeypatch, capsys, arguments, se
     message = capsys.readouterr().err
     assert setting in message
     assert "secret" not in message
+
+
+@pytest.mark.parametrize("arguments", ["serve --port 99999", "sign /v1/render/a --expires-in soon"])
+def test_a_bad_number_is_refused(monkeypatch, capsys, arguments):
+    monkeypatch.setattr("uvicorn.run", lambda *_, **__: pytest.fail("it started"))
+    with pytest.raises(SystemExit, match="2"):
+        main(arguments.split())
+    assert ": give a " in capsys.readouterr().err
