@@ -93,9 +93,14 @@ def _picture(path: Path, top: Path) -> Input | None:
     """A file that is only named like a picture counts too, so that a broken one is not lost in silence."""
     if path.name.startswith(".") or path.name.upper() == "DICOMDIR" or is_pipe_or_device(path):
         return None
-    file = named(str(path) if str(path) != STANDARD_STREAM else "./-", path.relative_to(top))
+    file = named(name_of(path), path.relative_to(top))
     looks_like_one = file.format and file.format.name != "ZIP"  # office files are ZIP files too
     return file if looks_like_one or path.suffix.lower() in FORMAT_OF_SUFFIX else None
+
+
+def name_of(path: Path) -> str:
+    """`Path` drops the ./ that tells a file named - from standard input."""
+    return f"./{path}" if str(path) == STANDARD_STREAM else str(path)
 
 
 def identity(path: Path) -> Identity | None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from unicodedata import normalize
 
-from app.batch.inputs import STANDARD_STREAM, Input, identity, is_folder, is_pipe_or_device, names_a_folder
+from app.batch.inputs import STANDARD_STREAM, Input, identity, is_folder, is_pipe_or_device, name_of, names_a_folder
 from app.batch.suffixes import check_suffix, with_suffix
 from app.errors import InvalidOptionsError
 from app.options.formats import FileType
@@ -53,7 +53,7 @@ class Outputs:
 
     @property
     def takes_one_page(self) -> bool:
-        return bool(self._output and is_stream(self._output))
+        return bool(self._output and _is_stream(self._output))
 
     def name(self, input: Input, page: int = 1, pages: int = 1) -> str | None:
         if self._output is None or self.takes_one_page:
@@ -63,16 +63,16 @@ class Outputs:
             path /= with_suffix(input.relative, self._suffix)
         if page > 1:  # with _ and equally many digits, the names sort in the order of the pages
             path = path.with_stem(f"{path.stem}_p{page:0{max(len(str(pages)), 3)}}")
-        return str(path) if str(path) != STANDARD_STREAM else "./-"
+        return name_of(path)
 
     def _conflict(self, name: str) -> str | None:
-        if not is_stream(name) and identity(Path(name)) in self._protected:
+        if not _is_stream(name) and identity(Path(name)) in self._protected:
             return OVERWRITES_INPUT
         return SHARES_OUTPUT if self._claims[_spelling(name)] > 1 else None
 
 
-def is_stream(name: str) -> bool:
-    return name == STANDARD_STREAM or is_pipe_or_device(Path(name))
+def _is_stream(name: str) -> bool:
+    return name in (STANDARD_STREAM, "/dev/stdout") or is_pipe_or_device(Path(name))
 
 
 def _spelling(name: str) -> str:

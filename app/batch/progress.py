@@ -74,4 +74,5 @@ class Progress:
     def _show(self) -> None:
         if self._files > 1:
             self._bar.set_postfix_str(f"{self._finished:,} of {self._files:,} files", refresh=False)
-        self._bar.update(self._finished + sum(self._in_work.values()) - self._bar.n)
+        self._bar.n = self._finished + sum(self._in_work.values())
+        self._bar.update(0)  # redraws it, but not too often

@@ -12,7 +12,7 @@ from typing import Literal
 
 from tqdm import tqdm
 
-from app.batch.inputs import Found
+from app.batch.inputs import STANDARD_STREAM, Found
 from app.report import Report
 
 Style = Literal["json", "csv"]
@@ -58,8 +58,7 @@ class Printer:
 
     def _rows(self, name: str, page: int | None, report: Report) -> Iterator[list[object]]:
         spacing = self.slice_spacing or report.slice_spacing
-        # The unit is the file's own word, and a spreadsheet runs a cell that starts like a formula.
-        unit = re.sub(r"^(?![^\W\d])", "'", report.area_unit or "").removesuffix("²")
+        unit = (report.area_unit or "").removesuffix("²")
         name, first_page = _as_text(name), page or self._first_page
         for index, counts in enumerate(report.page_counts or [report.counts]):
             for number, count in enumerate(counts):
@@ -78,8 +77,8 @@ def _as_json(outcome: Outcome) -> dict[str, object]:
 
 def _as_text(name: str) -> str:
     """A spreadsheet takes =x.png for a formula, 0012 for a number and MAR1 for a date. With ./ each is still a path."""
-    is_safe = re.match(r"\.{0,2}/|-\Z|[^\W\d].*[./]\D", name)
-    return name if is_safe else f"./{name}"
+    looks_like_a_path = name.startswith(("/", "./", "../")) or (name[:1].isalpha() and re.search(r"[./]\D", name))
+    return name if looks_like_a_path or name == STANDARD_STREAM else f"./{name}"
 
 
 def print_passed_over(found: Found) -> None:
