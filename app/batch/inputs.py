@@ -5,10 +5,9 @@ import stat
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from app.codecs.read.formats import FORMATS, SIGNATURE_BYTES, Format, recognise
+from app.codecs.read.formats import FORMAT_OF_SUFFIX, SIGNATURE_BYTES, Format, recognise
 
 STANDARD_STREAM = "-"
-FORMAT_OF_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 
 Identity = tuple[int, int]  # of a file, whichever link leads to it
 

@@ -3,7 +3,7 @@
 import mimetypes
 from pathlib import Path
 
-from app.batch.inputs import FORMAT_OF_SUFFIX
+from app.codecs.read.formats import FORMAT_OF_SUFFIX
 from app.errors import InvalidOptionsError
 from app.options.formats import FILE_TYPES, ZIP, FileType
 

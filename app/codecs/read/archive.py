@@ -28,7 +28,6 @@ DOCUMENTS = {
     "META-INF/manifest.xml": "an OpenDocument office file",
     "Index/Document.iwa": "a Pages, Numbers or Keynote file",
 }
-FORMAT_OF_SUFFIX = {suffix: format.name for format in formats.FORMATS for suffix in format.suffixes.split()}
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:
@@ -71,7 +70,8 @@ def _kind(archive: ZipFile, member: ZipInfo) -> str | None:
     """A member that is only named like a picture counts too, so that a broken page is not lost in silence."""
     with archive.open(member) as stream:
         format = formats.recognise(stream.read(formats.SIGNATURE_BYTES))
-    return format.name if format else FORMAT_OF_SUFFIX.get(PurePosixPath(member.filename).suffix.lower())
+    format = format or formats.FORMAT_OF_SUFFIX.get(PurePosixPath(member.filename).suffix.lower())
+    return format.name if format else None
 
 
 def _check_sizes(members: list[ZipInfo], max_pixels: int) -> None:

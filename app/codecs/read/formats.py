@@ -45,6 +45,7 @@ FORMATS = (
     Format("PDF", ".pdf", rb"(\xef\xbb\xbf)?\s*%PDF-", "pdf"),
     Format("ZIP", ".zip .cbz", rb"PK(\x03\x04|\x05\x06)", "archive"),
 )
+FORMAT_OF_SUFFIX = {suffix: format for format in FORMATS for suffix in format.suffixes.split()}
 
 
 def recognise(data: bytes) -> Format | None:
