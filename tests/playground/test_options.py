@@ -56,6 +56,8 @@ def test_document_drops_the_panels_dither(visit):
     visit.wait()
     expect(visit["dither"]).to_have_value("none")
     assert visit.download()[1] == visit.ask("render", device="ssd1327", document=True).content
+    visit.choose("Dither", "ordered")
+    expect(visit["dither"]).to_have_value("auto")  # as the service has it
 
 
 def test_pages_and_bands_are_offered_when_the_file_has_several(visit):

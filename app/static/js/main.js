@@ -103,7 +103,8 @@ function showResult(job, { analysis, file, after }, label) {
   showFigures(analysis, file.size);
   showClasses(analysis);
   showHistogram(analysis);
-  showCurve(analysis, choices.levelRange, (n) => choices.change({ method: "optimal", n }));
+  const useOptimal = (n) => choices.change({ method: "optimal", n });
+  showCurve(last.analysis.curve, analysis.trace.at(-1), choices.levelRange, useOptimal);
   offerExports(job, file);
 }
 

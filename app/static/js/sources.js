@@ -2,7 +2,7 @@
 import { byId, element } from "./dom.js";
 import { drawDashboard } from "./samples/dashboard.js";
 import { drawLake } from "./samples/lake.js";
-import { chooseFile, Problem } from "./task.js";
+import { Problem } from "./task.js";
 
 const SAMPLES = [
   { label: "Sample photo", name: "lake.png", draw: () => drawLake(1200, 750) },
@@ -24,7 +24,7 @@ export function watchSources(onPicture) {
     SAMPLES.forEach((sample, index) => (buttons[index].ariaPressed = sample === source));
   };
   const refuse = (message) => {
-    problem.show(message, chooseFile);
+    problem.show(message, () => byId("file").click());
     byId("source-problem").scrollIntoView({ block: "nearest" });
   };
   const useFirst = ([file, ...others], isOnDisk) => {

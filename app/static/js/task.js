@@ -1,7 +1,7 @@
 import { byId, element } from "./dom.js";
 import { FileProblem, STALLED } from "./service/messages.js";
 
-export const chooseFile = () => byId("file").click();
+const chooseAgain = (file) => byId(file === byId("mask").files[0] ? "mask" : "file").click();
 
 /** A message with a button to try again, in the empty `box`. */
 export class Problem {
@@ -59,7 +59,7 @@ export class Task {
       this.#problem.clear();
     };
     const fail = (error) => {
-      this.#problem.show(error.message, error instanceof FileProblem ? chooseFile : retry);
+      this.#problem.show(error.message, error instanceof FileProblem ? () => chooseAgain(error.file) : retry);
       onFailure(error);
     };
     const unlessAborted = (finish) => (outcome) => {

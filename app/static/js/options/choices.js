@@ -51,7 +51,8 @@ export class Choices extends EventTarget {
 
   /** The value that counts, whether it was set or not. */
   value(name) {
-    return (this.applies(name) && this.#set[name]) || this.usual(name);
+    const value = (this.applies(name) && this.#set[name]) || this.usual(name);
+    return name === "dither" && this.#set.document && !["none", "compact"].includes(value) ? "auto" : value;
   }
 
   /** The value that counts unless another is set. */

@@ -4,7 +4,12 @@ export const CUT_OFF = "The connection to the service was cut. Check that it is 
 export const STALLED = "The service has not answered yet. Keep waiting, or try again.";
 
 /** A problem that only choosing a file again can mend. */
-export class FileProblem extends Error {}
+export class FileProblem extends Error {
+  constructor(file, predicate) {
+    super(`${file.name} ${predicate}`);
+    this.file = file;
+  }
+}
 
 /** The file's bands are no colours, so one of them must be chosen. */
 export class BandNeeded extends Error {}
@@ -27,15 +32,15 @@ function inWords(status, problem, key) {
 export async function checkReadable(file) {
   try {
     await file.slice(0, 1).arrayBuffer();
-  } catch (cause) {
-    throw new FileProblem(`${file.name} has changed or moved since you chose it. Choose it again.`, { cause });
+  } catch {
+    throw new FileProblem(file, "has changed or moved since you chose it. Choose it again.");
   }
 }
 
-export function checkSize({ name, size }, mostBytes) {
+export function checkSize(file, mostBytes) {
   const mebibytes = (bytes) => `${Math.ceil((100 * bytes) / 2 ** 20) / 100} MiB`;
-  if (size === 0) throw new FileProblem(`${name} is empty. Choose another picture.`);
-  if (size > mostBytes) {
-    throw new FileProblem(`${name} is ${mebibytes(size)}, and this service takes up to ${mebibytes(mostBytes)}.`);
+  if (file.size === 0) throw new FileProblem(file, "is empty. Choose another picture.");
+  if (file.size > mostBytes) {
+    throw new FileProblem(file, `is ${mebibytes(file.size)}, and this service takes up to ${mebibytes(mostBytes)}.`);
   }
 }
