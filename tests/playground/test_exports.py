@@ -39,12 +39,9 @@ def test_three_quick_clicks_give_one_file(visit):
 def test_a_download_that_must_wait_shows_its_progress_and_its_error(visit):
     visit.pause()
     visit["n"].fill("3")
-    with visit.page.expect_request("**/v1/render*"):
-        visit["download"].click(click_count=3)
+    visit["download"].click(click_count=3)
     expect(visit["download"]).to_contain_text("Working…")
-    while not (downloads := [route for route in visit.held if "/v1/render" in route.request.url]):
-        visit.page.evaluate("0")  # lets the handler run
-    [route] = downloads
+    [route] = visit.held_calls("/v1/render")
     visit.held.remove(route)
     route.abort()
     expect(visit["download-problem"]).to_contain_text("was cut")

@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.pictures import saved
+from tests.support import wait_until
 
 PATIENCE_MS = 60_000
 RAMP = saved((np.add.outer(np.arange(96), np.arange(160)) ** 2 // 254).astype(np.uint8))
@@ -95,15 +96,26 @@ class Visit:
 
     def intercept(self, handle):
         """Until `resume`, this function gets the calls to the service."""
-        self.page.route("**/v1/**", handle)
+        self._handle = handle
+        self.page.route("**/v1/**", lambda route: self._handle(route))
 
     def pause(self):
         self.intercept(lambda route: self.held.append(route))
 
+    def held_calls(self, path):
+        """Waits for the first."""
+
+        def calls():
+            self.page.evaluate("0")  # handlers run only during a call to the browser
+            return [route for route in self.held if path in route.request.url]
+
+        wait_until(calls)
+        return calls()
+
     def resume(self):
+        self._handle = lambda route: route.continue_()
         while self.held:
             self.held.pop().continue_()
-        self.page.unroute("**/v1/**")
 
     def view(self, side="result"):
         """The viewer's pixels as gray and alpha, with the divider moved aside."""
