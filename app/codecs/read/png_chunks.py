@@ -5,6 +5,8 @@ import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
+from imagecodecs import deflate_crc32
+
 from app.codecs.read.damage import damaged
 from app.errors import UnsupportedImageError
 
@@ -27,9 +29,6 @@ class Header(NamedTuple):
     colour_type: int
     interlaced: bool
 
-    def chunk(self) -> bytes:
-        return chunk(b"IHDR", struct.pack(">IIBB2x?", *self))
-
 
 class Chunks(NamedTuple):
     header: Header
@@ -42,6 +41,11 @@ class Chunks(NamedTuple):
 
 def chunk(kind: bytes, body: bytes) -> bytes:
     return struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))
+
+
+def is_intact(whole: memoryview) -> bool:
+    """Whether a chunk matches its checksum."""
+    return deflate_crc32(whole[4:-4]) == int.from_bytes(whole[-4:])  # type: ignore[arg-type]  # it takes any buffer
 
 
 def read_chunks(data: bytes) -> Chunks:
@@ -57,7 +61,7 @@ def read_chunks(data: bytes) -> Chunks:
         position += length + 12
         if kind in PIXELS:
             pixels.append((kind, whole))
-        elif kind in FACTS and kind not in facts and zlib.crc32(whole[4:-4]) == int.from_bytes(whole[-4:]):
+        elif kind in FACTS and kind not in facts and is_intact(whole):
             facts[kind] = bytes(whole[8:-4])
         elif kind in TEXTS and whole[8 : 8 + len(EXIF_KEYWORD)] == EXIF_KEYWORD and b"eXIf" not in facts:
             facts[b"eXIf"] = _exif_from_text(kind, bytes(whole[8 + len(EXIF_KEYWORD) : -4]))

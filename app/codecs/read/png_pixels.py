@@ -1,57 +1,68 @@
-"""Decoding a PNG's pixels through kornia-rs, which is over twice as quick as Pillow."""
+"""Decoding a PNG's pixels: libdeflate inflates them, and then the filters are undone."""
 
 import zlib
+from typing import Any
 
+import imagecodecs
 import numpy as np
-from kornia_rs import io as kornia
 from PIL import Image
 
-from app.codecs.read.damage import blaming_the_file
-from app.codecs.read.png_chunks import CHANNELS, END, GRAY, GRAY_ALPHA, PALETTE, RGBA, SIGNATURE, Header, chunk
+from app.codecs.read.damage import blaming_the_file, damaged
+from app.codecs.read.png_chunks import CHANNELS, Header, is_intact
+from app.codecs.read.png_filters import PAETH, unfilter
 from app.jit import Array
 
-KORNIA_MODES = {1: "mono", 3: "rgb", 4: "rgba"}
+ZLIB_HEADER_BYTES = 2
 # Each pass of an interlaced picture: its first column and row, and its steps across and down.
 PASSES = (0, 0, 8, 8), (4, 0, 8, 8), (0, 4, 4, 8), (2, 0, 4, 4), (0, 2, 2, 4), (1, 0, 2, 2), (0, 1, 1, 2)
 
 
 def stored_samples(header: Header, pixels: list[memoryview]) -> Array:
-    """The stored values or palette indices in these IDAT chunks, as rows × columns × channels.
-
-    kornia-rs takes only gray, RGB and RGBA of 8 or 16 bits. PNG's filters know nothing but the bytes in a pixel,
-    so any other layout is passed off as one of those that has as many.
-    """
-    width, height, depth, colour_type, interlaced = header
-    if depth < 8 and interlaced:
-        return _interlaced_bits(header, pixels)
-    if depth < 8:
-        packed = _decode(Header((width * depth + 7) // 8, height, 8, GRAY, False), pixels)
-        return np.array(Image.frombytes("P", (width, height), packed.data, "raw", f"P;{depth}"))[..., None]
-    if colour_type == GRAY_ALPHA and depth == 8:
-        pairs = _decode(header._replace(depth=16, colour_type=GRAY), pixels)
-        return pairs.astype(">u2").view(np.uint8)
-    if colour_type == GRAY_ALPHA:
-        return _decode(header._replace(depth=8, colour_type=RGBA), pixels).view(">u2").astype(np.uint16)
-    return _decode(header._replace(colour_type=GRAY) if colour_type == PALETTE else header, pixels)
-
-
-def _decode(header: Header, pixels: list[memoryview]) -> Array:
-    decode = kornia.decode_image_png_u16 if header.depth == 16 else kornia.decode_image_png_u8
-    data, mode = b"".join([SIGNATURE, header.chunk(), *pixels, END]), KORNIA_MODES[CHANNELS[header.colour_type]]
-    with blaming_the_file():
-        return np.asarray(decode(data, (header.height, header.width), mode))
-
-
-def _interlaced_bits(header: Header, pixels: list[memoryview]) -> Array:
-    """Each pass is a small picture of its own."""
-    samples = np.empty((header.height, header.width, 1), np.uint8)
-    rest, inflater = b"".join(whole[8:-4] for whole in pixels), zlib.decompressobj()
-    for left, top, across, down in PASSES:
-        part = samples[top::down, left::across]
-        if part.size:
-            height, width, _ = part.shape
-            with blaming_the_file():
-                rows = inflater.decompress(rest, height * (1 + (width * header.depth + 7) // 8))
-            rest, stored = inflater.unconsumed_tail, chunk(b"IDAT", zlib.compress(rows, 0))
-            part[:] = stored_samples(Header(width, height, header.depth, GRAY, False), [memoryview(stored)])
+    """The stored values or palette indices in these IDAT chunks, as rows × columns × channels."""
+    if not header.interlaced:
+        return _samples(header, _inflate(pixels, _stored_bytes(header)))
+    shape = header.height, header.width, CHANNELS[header.colour_type]
+    samples = np.empty(shape, np.uint16 if header.depth == 16 else np.uint8)
+    # Each pass is a small picture of its own.
+    parts = [part for left, top, across, down in PASSES if (part := samples[top::down, left::across]).size]
+    headers = [header._replace(width=part.shape[1], height=part.shape[0]) for part in parts]
+    ends = np.cumsum([_stored_bytes(each) for each in headers])
+    for part, each, stored in zip(parts, headers, np.split(_inflate(pixels, ends[-1]), ends[:-1]), strict=True):
+        part[:] = _samples(each, stored)
     return samples
+
+
+def _pixel_bits(header: Header) -> int:
+    return header.depth * CHANNELS[header.colour_type]
+
+
+def _stored_bytes(header: Header) -> int:
+    return header.height * (1 + (header.width * _pixel_bits(header) + 7) // 8)
+
+
+def _inflate(pixels: list[memoryview], size: int) -> Array:
+    """As in browsers, the chunks' checksums count and zlib's own does not."""
+    if not all(map(is_intact, pixels)):
+        raise damaged("its pixels do not match their checksum")
+    stream: Any = memoryview(b"".join(whole[8:-4] for whole in pixels))[ZLIB_HEADER_BYTES:]
+    with blaming_the_file():
+        try:
+            stored = imagecodecs.deflate_decode(stream, raw=True, out=np.empty(size, np.uint8).data)
+        except imagecodecs.DeflateError:  # some writers add rows or never end the stream, and only zlib can stop early
+            stored = bytearray(zlib.decompressobj(-zlib.MAX_WBITS).decompress(stream, size))
+    if len(stored) < size:
+        raise damaged("it has too few pixels")
+    return np.frombuffer(stored, np.uint8)
+
+
+def _samples(header: Header, stored: Array) -> Array:
+    width, height, depth, *_ = header
+    stored = stored.reshape(height, -1)
+    if stored[:, 0].max() > PAETH:
+        raise damaged("a row has an unknown filter")
+    rows = unfilter(stored, max(_pixel_bits(header) // 8, 1))
+    if depth < 8:
+        rows = np.array(Image.frombytes("P", (width, height), rows.data, "raw", f"P;{depth}"))
+    elif depth == 16:
+        rows = rows.view(">u2").astype(np.uint16)
+    return rows.reshape(height, width, -1)
