@@ -10,12 +10,14 @@ from time import perf_counter
 
 SPARE_FOR_RESULTS = 32 * 2**20  # results that wait for their readers take this much before they hold up any job
 
+_numbers = count()
+
 
 @dataclass(eq=False)
 class Ticket:
     """A job's place in the line, which it keeps if it has to wait again."""
 
-    number: int = field(default_factory=count().__next__)
+    number: int = field(default_factory=lambda: next(_numbers))
     memory: int = 0  # the bytes that it waits for, or has reserved
     pixels: int = 0  # for the metrics
     seconds_worked: float = 0

@@ -20,6 +20,7 @@ PNG = saved(photo())
 
 def ready_worker(server):
     assert post(server.client, "render", PNG).status_code == 200
+    wait_until(lambda: len(server.workers()) == 1)  # one that was replaced takes a moment to end
     [worker] = server.workers()
     return worker
 
@@ -77,11 +78,9 @@ def test_work_past_the_memory_bound_gets_413(small):
 
 
 def test_memory_goes_back_after_a_large_picture(small):
-    worker = ready_worker(small)
-    idle = worker.memory_info().rss
-    assert post(small.client, "render", np.zeros((5000, 5000), np.uint8), n=2, rotate=90).status_code == 200
-    wait_until(small.workers)
-    assert all(worker.memory_info().rss < idle + 64 * MIB for worker in small.workers())
+    idle = ready_worker(small).memory_info().rss
+    assert post(small.client, "render", PNG, fit="pad", width=8500, height=8500, n=2).status_code == 200
+    assert ready_worker(small).memory_info().rss < idle + 64 * MIB
 
 
 def test_a_decoders_remarks_stay_out_of_the_log(small):
