@@ -114,14 +114,18 @@ def test_a_heic_without_its_last_tiles_is_refused(missing_bytes):
 
 def test_a_decoders_error_is_kept_as_the_cause():
     with pytest.raises(DamagedImageError) as caught:
-        read(PNG[:-200])
-    assert caught.value.format == "PNG"
+        read(saved(COLOUR, "GIF")[:-200])
+    assert caught.value.format == "GIF"
     assert caught.value.__cause__ is not None
 
 
 @pytest.mark.parametrize(
     ("module", "function", "data"),
-    [(jpeg, "read_structure", JPEGS["baseline"]), (jpeg, "read_exif", JPEGS["baseline"]), (png_pixels, "_decode", PNG)],
+    [
+        (jpeg, "read_structure", JPEGS["baseline"]),
+        (jpeg, "read_exif", JPEGS["baseline"]),
+        (png_pixels, "unfilter", PNG),
+    ],
     ids=["opening", "describing", "decoding"],
 )
 def test_a_bug_in_a_reader_is_not_blamed_on_the_file(monkeypatch, module, function, data):
