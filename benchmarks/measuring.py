@@ -29,14 +29,15 @@ def run(inputs):
             with server.watching_memory() as growth:
                 our_cuts = json.loads(server.post(f"analyze?{target}", data))["thresholds"][1:-1]
             ours, values = server.cpu_ms(f"render?{target}", data, runs=3), read(data)
-            row = [name, ours / 1000, growth[0] // MIB]
+            row = [name, len(data) // MIB, ours / 1000, growth[0] // MIB]
             for find_cuts in _scikit_image, _jenkspy:
                 theirs = best_ms(partial(_script, data, read, find_cuts), runs=3)
                 excess = _squared_error(values, find_cuts(values)) / _squared_error(values, our_cuts) - 1
                 row += [theirs / 1000, f"{theirs / ours:.1f}×", f"{excess:+.2%}"]
             rows.append(row)
-    peers = [column for peer in ("scikit-image", "jenkspy") for column in (f"{peer}, s", "Over ours", "Its error")]
-    table(f"{CLASSES} classes as a TIFF of labels, CPU time", ["Input", "fewtone, s", "Its memory, MiB", *peers], rows)
+    peers = [column for peer in ("scikit-image", "jenkspy") for column in (f"{peer}, s", "Over ours", "Extra error")]
+    columns = ["Input", "MiB", "fewtone, s", "Its memory, MiB", *peers]
+    table(f"{CLASSES} classes as a TIFF of labels, CPU time", columns, rows)
 
 
 def _files(inputs):
