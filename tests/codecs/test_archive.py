@@ -1,6 +1,6 @@
 """A ZIP as a stack: a DICOM series, or pictures in the order of their names."""
 
-from zipfile import ZIP_BZIP2
+from zipfile import ZIP_BZIP2, ZIP_STORED
 
 import numpy as np
 import pytest
@@ -90,6 +90,15 @@ def test_a_refusal_says_why(client, words):
 @pytest.mark.parametrize("broken", [{"2.png": PAGE[:-200]}, {"2.png": b""}, {"2.dcm": b"?"}])
 def test_a_broken_page_is_not_lost_in_silence(client, broken):
     assert post(client, "render", zipped({"1.png": PAGE} | broken), page="all").status_code in (415, 422)
+
+
+@pytest.mark.parametrize("options", [{}, {"compression": ZIP_STORED}])
+def test_a_member_that_is_not_what_the_directory_says_is_damaged(client, options):
+    data = zipped({"1.tif": tiff(SLICES[:2])}, **options)
+    check_labels(client, data, SLICES[0])
+    entry = data.rindex(b"PK\1\2")
+    for place in entry + 16, entry + 24:  # of the checksum and of the expanded size
+        problem(post(client, "render", data[:place] + b"\0\x20\0\0" + data[place + 4 :]), 422, "damaged_image")
 
 
 def test_members_and_expanded_size_are_bounded():

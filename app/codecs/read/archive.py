@@ -5,8 +5,11 @@ from dataclasses import replace
 from functools import lru_cache, partial
 from io import BufferedReader, BytesIO
 from pathlib import PurePosixPath
+from struct import Struct
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
+
+import imagecodecs
 
 from app.codecs.read import formats
 from app.codecs.read.damage import blaming_the_file, damaged
@@ -19,6 +22,7 @@ MAX_MEMBER_BYTES = 4
 MAX_TOTAL_BYTES = 8
 
 DIRECTORY_ENTRY = b"PK\x01\x02"
+LOCAL_HEADER = Struct("<26xHH")  # before each member; it ends with the lengths of two fields that follow it
 ENCRYPTED = 1  # a member's flag
 MANY_PAGED = ("TIFF", "PDF")  # other members give their first picture
 # Documents that are ZIP files, by a member that each has. The pictures inside are not their pages.
@@ -39,11 +43,11 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
     pictures = [member for member, kind in kinds.items() if kind not in (None, "ZIP", "DICOM", "PDF")]
     scans, documents = ([member for member in kinds if kinds[member] == kind] for kind in ("DICOM", "PDF"))
     # A series often comes with previews, and pictures with a report.
-    if scans and (series := _open_series(archive, scans, max_pixels)):
+    if scans and (series := _open_series(data, archive, scans, max_pixels)):
         return series
     if not (members := pictures or documents):
         raise UnsupportedImageError("This ZIP holds no picture. A ZIP inside it is not opened.")
-    return _open_pictures(archive, {member: kinds[member] in MANY_PAGED for member in members}, max_pixels)
+    return _open_pictures(data, {member: kinds[member] in MANY_PAGED for member in members}, max_pixels)
 
 
 def _members(archive: ZipFile) -> list[ZipInfo]:
@@ -83,12 +87,19 @@ def _check_sizes(members: list[ZipInfo], max_pixels: int) -> None:
         )
 
 
-def _read(archive: ZipFile, member: ZipInfo) -> bytes:
-    with blaming_the_file(), archive.open(member) as stream:
-        return stream.read(member.file_size)  # which bounds a member that is larger than it says
+def _expand(data: bytes, member: ZipInfo) -> bytes:
+    """libdeflate takes half the time that zipfile does, and a member cannot outgrow the size that it states."""
+    start = member.header_offset + LOCAL_HEADER.size + sum(LOCAL_HEADER.unpack_from(data, member.header_offset))
+    content = data[start : start + member.compress_size] if member.file_size else b""
+    if content and member.compress_type == ZIP_DEFLATED:
+        with blaming_the_file():
+            content = bytes(imagecodecs.deflate_decode(content, raw=True, out=member.file_size))
+    if (len(content), imagecodecs.deflate_crc32(content)) != (member.file_size, member.CRC):
+        raise damaged("a member of the ZIP fails its checksum")
+    return content
 
 
-def _open_series(archive: ZipFile, members: list[ZipInfo], max_pixels: int) -> ImageFile | None:
+def _open_series(data: bytes, archive: ZipFile, members: list[ZipInfo], max_pixels: int) -> ImageFile | None:
     """None if no member holds a picture. Only the headers are expanded."""
     from app.codecs.read.dicom.instance import read_instance  # pydicom is slow to import, and a comic needs none
     from app.codecs.read.dicom.series import File, open_series
@@ -104,7 +115,7 @@ def _open_series(archive: ZipFile, members: list[ZipInfo], max_pixels: int) -> I
                 raise damaged("a member is named like a DICOM file but is none")
             instance = read_instance(buffered, max_pixels)
         if instance:
-            files.append((instance, partial(_read, archive, member)))
+            files.append((instance, partial(_expand, data, member)))
             if (inflated := inflated + instance.inflated_bytes) > MAX_TOTAL_BYTES * max_pixels:
                 raise TooLargeError(f"The series inflates to over {MAX_TOTAL_BYTES * max_pixels:,} bytes: send less.")
     if not files:
@@ -113,12 +124,12 @@ def _open_series(archive: ZipFile, members: list[ZipInfo], max_pixels: int) -> I
     return replace(series, page=lambda number: _holding(series.page(number), largest))
 
 
-def _open_pictures(archive: ZipFile, has_pages: dict[ZipInfo, bool], max_pixels: int) -> ImageFile:
+def _open_pictures(data: bytes, has_pages: dict[ZipInfo, bool], max_pixels: int) -> ImageFile:
     _check_sizes(list(has_pages), max_pixels)
 
     @lru_cache(1)
     def opened(member: ZipInfo) -> ImageFile:
-        return formats.open_file(_read(archive, member), max_pixels)
+        return formats.open_file(_expand(data, member), max_pixels)
 
     pages: list[tuple[ZipInfo, int]] = []
     for member, is_paged in has_pages.items():
