@@ -41,6 +41,7 @@ SHOWN = {
     "min-is-white": (tiff(255 - GRAY, photometric="miniswhite"), GRAY),
     "fax": (saved(Image.fromarray(GRAY > 99), "TIFF", compression="group4"), (GRAY > 99) * 255),
     "alpha marked 999": (retagged(saved(np.dstack([GRAY, OPAQUE]), "TIFF"), ExtraSamples=999), GRAY),
+    "premultiplied": (tiff(np.dstack([GRAY // 2, OPAQUE // 2 + 1]), extrasamples=["assocalpha"]), GRAY // 2 + 127),
     "16-bit palette": (tiff(255 - GRAY, colormap=colour_map(*[RAMP[::-1] * 257] * 3)), GRAY),
     "8-bit palette": (tiff(255 - GRAY, colormap=colour_map(*[RAMP[::-1]] * 3)), GRAY),
     "10 bits in 16": (tiff(np.dstack([GRAY] * 3).astype(np.uint16) * 4), GRAY),

@@ -6,6 +6,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffPage
 
 from app.codecs.read.colour import srgb_converter, srgb_transform
 from app.codecs.read.damage import damaged
+from app.codecs.read.samples import unpremultiply
 from app.imaging.picture import rescale, strips
 from app.jit import Array
 
@@ -48,7 +49,7 @@ def shown(samples: Array, layout: TiffPage, colours: Array | None, max_value: in
     if colours is not None:
         return _with_alpha(colours.take(samples[..., 0], axis=0, mode="clip"), samples[..., 1:], max_value)
     if samples.shape[2] > count and EXTRASAMPLE.ASSOCALPHA in layout.extrasamples:
-        _unpremultiply(samples, max_value)
+        unpremultiply(samples, None if samples.dtype.kind == "f" else _full(samples, max_value))
     if layout.photometric == PHOTOMETRIC.MINISWHITE:
         gray = samples[..., 0]
         samples[..., 0] = (max_value or 0) - gray if max_value or gray.dtype.kind == "f" else ~gray
@@ -80,11 +81,3 @@ def _as_rgb(samples: Array, layout: TiffPage, max_value: int | None) -> Array:
             block = rescale(block, 0, _full(block, max_value))
         rgb[strip] = convert(Image.frombytes(mode, (width, len(block)), block.tobytes()))
     return rgb
-
-
-def _unpremultiply(samples: Array, max_value: int | None) -> None:
-    full = _full(samples, max_value)
-    for strip in strips(len(samples)):
-        alpha = samples[strip, :, -1:]
-        plain = samples[strip, :, :-1] / np.where(alpha > 0, alpha / full, 1)
-        samples[strip, :, :-1] = plain if samples.dtype.kind == "f" else np.clip(np.floor(plain + 0.5), -full, full)
