@@ -61,9 +61,10 @@ def test_a_cut_file_is_damaged(client, kind):
     problem(post(client, "render", data[: len(data) * 3 // 4]), 422, "damaged_image")
 
 
-def test_a_zeroed_directory_is_damage(client):
-    data = tiff(GRAY)
-    problem(post(client, "render", data[:10] + bytes(160) + data[170:]), 422, "damaged_image")
+def test_a_zeroed_directory_or_tile_size_is_damage(client):
+    data = tiff(GRAY, tile=(16, 16))
+    for broken in data[:10] + bytes(160) + data[170:], retagged(data, TileLength=0):
+        problem(post(client, "render", broken), 422, "damaged_image")
 
 
 def test_a_fax_shows_in_square_pixels_but_its_labels_keep_their_grid(client):

@@ -17,7 +17,7 @@ from app.codecs.read.tiff.grids import dpi, pixel_aspect
 from app.codecs.read.tiff.imagej import imagej_stack
 from app.codecs.read.tiff.ome import ome_stack
 from app.codecs.read.tiff.pixels import Pixels
-from app.codecs.read.tiff.segments import BYTE_COMPRESSIONS, COMPRESSIONS
+from app.codecs.read.tiff.segments import BYTE_COMPRESSIONS, COMPRESSIONS, check_segments
 from app.codecs.read.tiff.shown import COLOURS, PILLOW_MODES, alpha_sample, palette
 from app.codecs.read.tiff.stack import Plane, directory, plain_stack
 from app.errors import UnsupportedImageError
@@ -105,6 +105,8 @@ class Tiff:
         mask = directory(self.file, planes[0].mask) if planes[0].mask else None
         if mask is not None and (mask.shaped[2:4] != layout.shaped[2:4] or mask.compression not in BYTE_COMPRESSIONS):
             mask = None  # it belongs to something else, such as a layer of a colour fax
+        if mask is not None:
+            check_segments(mask)
         return Pixels(
             self,
             self.data,
@@ -150,6 +152,7 @@ def _check_layout(layout: TiffPage) -> None:
             f"This TIFF's layout cannot be read ({photometric}, {layout.bitspersample}-bit {layout.dtype} samples, "
             f"{compression} compression): save it as 8- or 16-bit gray or RGB, with LZW or Deflate."
         )
+    check_segments(layout)
 
 
 def _nodata(layout: TiffPage) -> float | None:

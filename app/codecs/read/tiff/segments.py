@@ -56,6 +56,14 @@ def read_samples(data: bytes, layout: TiffPage, depth: int, samples: Sequence[in
                     target[..., to] = block[..., sample]
 
 
+def check_segments(layout: TiffPage) -> None:
+    """A damaged tag may hold any type of value."""
+    if not all(isinstance(number, int) and number > 0 for number in (*_segment_shape(layout), *layout.shaped)):
+        raise damaged("its strips or tiles have no size")
+    if not all(isinstance(offset, int) and offset >= 0 for offset in layout.dataoffsets[:1]):
+        raise damaged("its pixels have no place")
+
+
 def segment_bytes(layout: TiffPage) -> int:
     """The size of one decoded strip or tile."""
     assert layout.dtype is not None
