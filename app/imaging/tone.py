@@ -5,12 +5,13 @@ from typing import Literal
 
 import numpy as np
 
-from app.imaging.count import look_up
+from app.imaging.count import look_up, quantile
 from app.imaging.picture import Picture
 
 CLIPPED_SHARE = 0.005  # of the pixels, at each automatic point
 NARROWEST = 64  # grays between the points, so that a blank picture's noise is not blown up
 PALE = 176  # a picture whose median is this light counts as a page
+DIM = 128  # so does one this light, if hardly anything is lighter than its median
 PAPER_SPREAD = 20  # grays below the median that are still paper
 
 Point = int | Literal["auto"]
@@ -28,16 +29,16 @@ def tone(picture: Picture, black_point: Point, white_point: Point, gamma: float)
 
 def _automatic_curve(picture: Picture, black_point: Point, white_point: Point) -> tuple[list[int], list[float]]:
     """The corners of the curve: some grays, and how far each ends up from black to white."""
-    below = picture.counts.cumsum()
-    darkest, median, lightest = below.searchsorted(below[-1] * np.array([CLIPPED_SHARE, 0.5, 1 - CLIPPED_SHARE]))
+    darkest, median, lightest = (quantile(picture.counts, share) for share in (CLIPPED_SHARE, 0.5, 1 - CLIPPED_SHARE))
     if white_point == "auto":
-        white_point = min(max(int(lightest), NARROWEST + (0 if black_point == "auto" else black_point)), 255)
+        white_point = min(max(lightest, NARROWEST + (0 if black_point == "auto" else black_point)), 255)
     if black_point != "auto":
         return [black_point, white_point], [0, 1]
-    paper = int(median) - PAPER_SPREAD
-    if median < PALE or paper >= white_point:
-        return [max(min(int(darkest), white_point - NARROWEST), 0), white_point], [0, 1]
+    paper = median - PAPER_SPREAD
+    is_page = median >= PALE or (median >= DIM and lightest - median <= PAPER_SPREAD)
+    if not is_page or paper >= white_point:
+        return [max(min(darkest, white_point - NARROWEST), 0), white_point], [0, 1]
     # A straight line would take a page's paper down with its ink, so the curve bends below the paper.
-    black_point = min(int(darkest), paper - NARROWEST)
+    black_point = min(darkest, paper - NARROWEST)
     straight = (paper - black_point) / (white_point - black_point)
     return [black_point, paper, white_point], [0, max(straight, paper / 255), 1]

@@ -20,9 +20,10 @@ def test_automatic_points_stretch_a_dull_photo():
 
 @pytest.mark.parametrize("white_point", [255, "auto"])
 @pytest.mark.parametrize("ink_rows", [0, 1, 40])
-def test_an_automatic_black_point_darkens_pale_ink_but_not_its_paper(ink_rows, white_point):
-    page = np.random.default_rng(0).normal(232, 3, (400, 100)).astype(np.uint8)
-    page[:ink_rows] = 150
+@pytest.mark.parametrize("paper", [232, 160])
+def test_an_automatic_black_point_darkens_pale_ink_but_not_its_paper(paper, ink_rows, white_point):
+    page = np.random.default_rng(0).normal(paper, 3, (400, 100)).astype(np.uint8)
+    page[:ink_rows] = paper - 82
     toned = tone(Picture(page), "auto", white_point, 1).pixels
     assert (toned[ink_rows:] >= page[ink_rows:]).all()
     assert (toned[:ink_rows] < 30).all()

@@ -19,9 +19,10 @@ from app.jit import Array, kernel
 
 # Radii, in stroke widths.
 SMOOTHING, EDGE, PEAK = 0.15, 0.25, 0.75
+THIN = 2.5  # pixels: smoothing flattens the peak of a thinner stroke, which would then be drawn too bold
 
 OUTLINE = 0.38  # the share of a stroke's peak darkness at which a pixel is half covered
-SOFTNESS = 0.5  # the share over which the cover rises from none to full
+SOFTNESS = 0.65  # the share over which the cover rises from none to full
 FAINT = 0.6  # of the usual ink: a paler stroke is outlined as if it were this dark
 
 # How sharp a mark must be. The cleaner the paper, the fainter the marks that are trusted.
@@ -57,7 +58,7 @@ def ink_cover(dark: Array, paper: Paper, stroke: float) -> Array:
     smooth = dark
     for step in range(smoothing, 0, -1):
         smooth = smoothed(smooth, step)
-    edges, peaks = spread(smooth, edge), highest(smooth, peak)
+    edges, peaks = spread(smooth, edge), highest(dark if stroke < THIN else smooth, peak)
     usual = Usual.of(paper.sample(smooth), paper.sample(peaks), paper.sample(edges))
     cover = _cover(dark, peaks, usual.paper, max(FAINT * usual.ink, BLANK), OUTLINE - SOFTNESS / 2, 255 / SOFTNESS)
     del smooth, peaks

@@ -41,7 +41,8 @@ def _some_rows(gray: Array) -> Array:
 
 
 def _widest_stroke(gray: Array) -> int:
-    return max(8, isqrt(gray.size) // 40)
+    """As a radius. It has a limit because each window's time grows with its size."""
+    return min(max(8, isqrt(gray.size) // 40), 48)
 
 
 def _dips(lines: Array, radius: int) -> Array:
