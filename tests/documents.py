@@ -52,3 +52,13 @@ def blurred(cover, sigma):
 def f_measure(found, ink):
     """In percent: how well two masks agree. It is the harmonic mean of precision and recall."""
     return 200 * np.count_nonzero(found & ink) / (np.count_nonzero(found) + np.count_nonzero(ink))
+
+
+def pages_in(folder):
+    """Each NAME.png as grays, with its true ink, which is black in NAME.ink.png."""
+    truths = sorted(folder.glob("*.ink.png"))
+    return [(_gray(truth.with_name(truth.name.replace(".ink", ""))), _gray(truth) < 128) for truth in truths]
+
+
+def _gray(file):
+    return np.array(Image.open(file).convert("L"))

@@ -2,11 +2,10 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from PIL import Image
 from scipy.ndimage import binary_dilation
 
 from app.imaging.document import clean_page
-from tests.documents import f_measure, spoiled, writing
+from tests.documents import f_measure, pages_in, spoiled, writing
 from tests.pictures import photo
 from tests.support import SHARED_IMAGES, needs_shared_images
 
@@ -70,8 +69,10 @@ def test_what_a_page_lies_on_turns_white(table):
     assert agreement(clean, np.pad(INK, 200)) > 94
 
 
-def test_chalk_on_a_board_becomes_ink_on_paper():
-    assert agreement(clean_page(~spoiled(INK, shade=0, stains=0, show_through=0)), INK) > 94
+@pytest.mark.parametrize("scale", [0.9, 1.1, 1.3])
+def test_chalk_on_a_board_becomes_ink_on_paper(scale):
+    ink = writing(scale)
+    assert agreement(clean_page(~spoiled(ink, shade=0, stains=0, show_through=0)), ink) > 94
 
 
 def test_a_picture_keeps_its_tones_in_the_shade():
@@ -101,8 +102,5 @@ def test_memory_is_a_few_bytes_a_pixel():
 
 @needs_shared_images
 def test_degraded_manuscripts():
-    def score(truth):
-        page = np.asarray(Image.open(truth.with_name(truth.name.replace(".ink", ""))))
-        return f_measure(clean_page(page) < 128, np.asarray(Image.open(truth).convert("L")) < 128)
-
-    assert np.mean([score(truth) for truth in SHARED_IMAGES.glob("pages/dibco/*.ink.png")]) > 88
+    pages = pages_in(SHARED_IMAGES / "pages/dibco")
+    assert np.mean([f_measure(clean_page(page) < 128, ink) for page, ink in pages]) > 88

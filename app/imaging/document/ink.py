@@ -44,10 +44,10 @@ class Usual:
         """From samples of the pixels."""
         dark_counts, edge_counts = count(dark), count(edges)
         paper = quantile(dark_counts, 0.5)
-        ink = quantile(count(peaks[dark >= _split(dark_counts)]), 0.5) - paper
+        ink = quantile(count(peaks.compress(dark >= _split(dark_counts))), 0.5) - paper
         ink_edge = quantile(edge_counts * (np.arange(256) >= _split(edge_counts)), 0.5)
-        clutter = quantile(count(edges[peaks < paper + LEAST * ink]), 0.95)
-        noise = quantile(count(edges[dark <= paper]), 0.5)
+        clutter = quantile(count(edges.compress(peaks < round(paper + LEAST * ink))), 0.95)
+        noise = quantile(count(edges.compress(dark <= paper)), 0.5)
         sharp_edge = min(max(OVER_CLUTTER * clutter, LEAST * ink_edge), MOST * ink_edge)
         return cls(paper, ink, max(sharp_edge, BLANK + OVER_NOISE * noise))
 

@@ -36,8 +36,8 @@ class Paper:
         is_solid = solids.paper > 0
         # Where the paper has a step, the darker side prevails, or the step would be drawn as a line.
         gray = np.where(is_solid, solids.paper, lowest(without_strokes, 1))
-        strokes = (without_strokes - cells) * ~is_solid
-        under_ink = quantile(np.bincount(gray[::2, ::2].flat, np.square(strokes[::2, ::2].flat, dtype=float)), 0.5)
+        strokes = ((without_strokes - cells) * ~is_solid)[::3].ravel()
+        under_ink = quantile(np.bincount(gray[::3].ravel(), np.square(strokes, dtype=float)), 0.5)
         is_typical = ~is_solid & (gray >= int(under_ink * ALIKE)) & (gray <= int(under_ink / ALIKE))
         return cls(cell, gray, solids.is_picture, is_typical)
 
@@ -46,8 +46,8 @@ class Paper:
         return _darkness(page, self.gray, self.cell, max(damping * self.gray.max(), 1), 255 * (1 + damping))
 
     def sample(self, values: Array) -> Array:
-        """One pixel's value from each typical cell."""
-        return np.asarray(values[:: self.cell, :: self.cell][self.is_typical])
+        """One pixel's value from each typical cell in every other row."""
+        return np.asarray(values[:: 2 * self.cell, :: self.cell][self.is_typical[::2]])
 
     def pictures(self, shape: tuple[int, ...]) -> Array:
         """Which pixels belong to a picture."""

@@ -1,6 +1,7 @@
 """Telling apart the dark areas that are wider than a stroke.
 
 A stain or a shadow has a soft rim, or writing on it, and is paper. Heavy type and pictures have a sharp rim.
+The *light* at a place is how bright the paper around such an area is.
 """
 
 from typing import NamedTuple
@@ -21,6 +22,8 @@ CROWDED = 0.03  # the most that they seem to cover in heavy type, between its na
 EVEN = 0.6  # the least of paper in which the tone hardly changes
 WIDE = 0.14  # the most of a picture that is rim
 
+EVEN_REACH = 4  # cells, over which paper keeps its tone
+
 
 class Solids(NamedTuple):
     """Maps with a value for each cell."""
@@ -35,7 +38,7 @@ class Ground:
     def __init__(self, cells: Array, without_strokes: Array) -> None:
         self.gray, self.light = without_strokes, _bridged(without_strokes)
         self.steps, self.brightest_near = spread(self.gray, 1), highest(self.gray, 2)
-        self.is_even = spread(self.gray, 4) <= self.light // 8
+        self.is_even = spread(self.gray, EVEN_REACH) <= self.light // 8
         self.has_stroke = (self.steps <= self.light // 16) & (self.gray - cells > self.light // 8)
 
 
@@ -52,7 +55,7 @@ class Areas:
         self.paper = blobs.highest(ground.brightest_near)
         self.is_black = blobs.mean(ground.gray) < BLACK * light
         self.strokes = blobs.mean(ground.has_stroke & is_core)
-        self.is_even = blobs.mean(ground.is_even) > EVEN * blobs.mean(is_core)
+        self.is_even = blobs.mean(ground.is_even) > EVEN * blobs.mean(lowest(is_dark, EVEN_REACH))
         # What reaches in from the border is more often a shadow, or the table that the page lies on.
         self.is_inside = (self.boxes[:, :2] > 0).all(1) & (self.boxes[:, 2:] < is_dark.shape[::-1]).all(1)
 
