@@ -6,7 +6,7 @@ from pathlib import Path
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VIPS_CONCURRENCY", "MAGICK_THREAD_LIMIT"], "1")
 
-from benchmarks import compact, features, load, measuring, memory, methods, pieces, png16, stages, urls
+from benchmarks import compact, documents, features, load, measuring, memory, methods, pieces, png16, stages, urls
 from benchmarks.inputs import Inputs
 
 SECTIONS = {
@@ -16,6 +16,7 @@ SECTIONS = {
     "stages": stages.run,
     "methods": methods.run,
     "measuring": measuring.run,
+    "documents": documents.run,
     "features": features.run,
     "urls": urls.run,
     "load": load.run,
@@ -25,10 +26,11 @@ SECTIONS = {
 parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
 parser.add_argument("--pictures", type=Path, help="a folder of photos; without it, drawn ones")
+parser.add_argument("--pages", type=Path, help="a folder of NAME.png and its true NAME.ink.png; without it, drawn ones")
 parser.add_argument("--chart", type=Path, help="where to draw the 16-level comparison")
 arguments = parser.parse_args()
 
-inputs = Inputs(arguments.pictures)
+inputs = Inputs(arguments.pictures, arguments.pages)
 for name in arguments.only:
     result = SECTIONS[name](inputs)
     if name == "png" and arguments.chart:

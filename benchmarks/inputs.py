@@ -6,11 +6,13 @@ from itertools import cycle
 from PIL import Image
 
 from app.batch.inputs import FORMAT_OF_SUFFIX
+from tests.documents import pages_in, spoiled, writing
 from tests.pictures import page, photo, saved
 
 
 class Inputs:
-    def __init__(self, folder):
+    def __init__(self, folder, pages_folder=None):
+        self._pages_folder = pages_folder
         if folder:
             files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in FORMAT_OF_SUFFIX]
             self.photos = [Image.open(file).convert("RGB") for file in files]
@@ -33,6 +35,13 @@ class Inputs:
     def _jpeg(self, megapixels, quality=90, **options):
         width = round((megapixels * 1e6 * 4 / 3) ** 0.5)
         return saved(self.mosaic(width, width * 3 // 4), "JPEG", quality=quality, **options)
+
+    @cached_property
+    def pages(self):
+        """Degraded pages, each with its true ink."""
+        if self._pages_folder:
+            return pages_in(self._pages_folder)
+        return [(spoiled(ink, seed=seed), ink > 0.5) for seed, ink in enumerate(map(writing, (0.7, 1, 1.5, 2, 3)))]
 
     @cached_property
     def screenshot(self):
