@@ -7,9 +7,11 @@ from PIL import Image, ImageDraw, ImageFont
 
 from app.options import Options
 from app.pipeline import Job, render
+from tests.documents import spoiled, writing
 from tests.pictures import page, saved
 
 IMAGES = Path(__file__).parent / "images"
+SAMPLES = Path(__file__).parent.parent / "app/static/samples"
 GAP, CAPTION = 12, 28
 
 
@@ -45,3 +47,12 @@ for dither in ("auto", "diffusion", "atkinson", "ordered", "none"):
     for levels in ("0,255", "0,85,170,255"):
         tiles[f"{dither}, {levels.count(',') + 1} grays"] = rendered(original, levels=levels, dither=dither)
 sheet(tiles, 2, "L").save(IMAGES / "dithers.png", optimize=True)
+
+Image.fromarray(spoiled(writing(1.5), noise=2)).save(SAMPLES / "page.jpg", quality=80, dpi=(200, 200))
+original = Image.open(SAMPLES / "page.jpg")
+tiles = {
+    "Original": rendered(original, width=400, n=256),
+    "n=2": rendered(original, width=400, n=2),
+    "document=true&n=2": rendered(original, width=400, document="true", n=2),
+}
+sheet(tiles, 3, "L").save(IMAGES / "document.png", optimize=True)

@@ -58,6 +58,7 @@ def test_the_readme_shows_the_real_answer(run, tmp_path):
         ("clients.md", "js", "lake.png", (1236, 1648)),
         ("command-line.md", "sh", "panel/lake.png", (800, 480)),
         ("displays.md", "sh", "screen.png", (800, 480)),
+        ("documents.md", "sh", "page.png", (1350, 930)),
     ],
 )
 def test_an_example_writes_its_picture(run, tmp_path, page, language, result, size):
