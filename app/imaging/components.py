@@ -134,3 +134,31 @@ def _fill(canvas: Array, runs: Array, grays: Array) -> Array:
             for x in range(runs[run, 1], runs[run, 2]):
                 canvas[at(runs[run, 0]), at(x)] = gray
     return canvas
+
+
+@kernel("(boolean[:, ::1], boolean[:, ::1])")
+def label(across: Array, down: Array) -> Array:
+    """Number the components of a grid from 0, given which places are joined to the next one across and down."""
+    rows, columns = across.shape[0], down.shape[1]
+    parents = np.empty(rows * columns, np.int32)
+    for y in range(rows):
+        for x in range(columns):
+            node = y * columns + x
+            parents[node] = parents[node - 1] if x and across[y, x - 1] else node
+            if y and down[y - 1, x] and parents[node] != parents[node - columns]:
+                _join(parents, node, node - columns)
+    _number(parents)
+    return parents.reshape(rows, columns)
+
+
+@kernel("(int32[:, ::1],)")
+def extents(labels: Array) -> Array:
+    """For each label: its left, top, right and bottom, as in a slice."""
+    result = np.zeros((labels.max() + 1, 4), np.int32)
+    for y in range(labels.shape[0]):
+        for x in range(labels.shape[1]):
+            box = at(labels[y, x])
+            if not result[box, 3]:
+                result[box, 0], result[box, 1] = x, y
+            result[box, 0], result[box, 2], result[box, 3] = min(result[box, 0], x), max(result[box, 2], x + 1), y + 1
+    return result

@@ -30,6 +30,11 @@ def closing(gray: Array, radius: int, rows: int | None = None) -> Array:
     return lowest(highest(gray, radius, rows), radius, rows)
 
 
+def opening(mask: Array, radius: int) -> Array:
+    """The parts of a mask that have room for the window."""
+    return highest(lowest(mask, radius), radius)
+
+
 @kernel(f"({reads('uint8')}, int64, int64, uint8)")
 def _highest(values: Array, across: int, down: int, flip: int) -> Array:
     """With all bits flipped before and after, the highest value is the lowest."""

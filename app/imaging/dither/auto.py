@@ -34,7 +34,7 @@ def auto(gray: Array, levels: Array, chroma: Chroma | None = None) -> Callable[[
     del page  # 5 bytes a pixel
     np.copyto(canvas[box], gray[box], where=is_picture)
     if is_coarse(levels):
-        draw_captions(canvas[box], is_picture, levels)
+        draw_captions(canvas[box], gray[box], is_picture, levels)
 
     def render(strength: float) -> Array:
         classes = ordered(canvas, levels, strength)

@@ -8,7 +8,8 @@ colour is its background, as an index into the flattened grid.
 import numpy as np
 
 from app.imaging.page.cells import SIDE, Cells
-from app.imaging.page.masks import by_pixel, pool
+from app.imaging.page.pooling import by_pixel, pool
+from app.imaging.windows import highest
 from app.jit import Array, at, inline, kernel, reads, wide
 
 FAR = 254
@@ -43,32 +44,18 @@ class Background:
         may_change = is_dropped | ~self.cells.is_smooth
         _spread(*self._layers, _forget(self.sources, self.distances, is_dropped, may_change, self.cells.side), 2)
 
-    def ink(self) -> Array:
+    def ink(self, regions: Array) -> Array:
         """Half the difference of each pixel from its background, as int8: negative where it is darker."""
-        return _ink(*self._layers, 3 * self.cells.side // SIDE - 1)
+        is_border = np.zeros(regions.shape, bool)
+        is_border[:-1, :-1] = (regions[:-1, :-1] != regions[1:, :-1]) | (regions[:-1, :-1] != regions[:-1, 1:])
+        return _ink(*self._layers, highest(is_border, 1), 3 * self.cells.side // SIDE - 1)
 
 
 @inline
-def _difference(gray: Array, chroma: Array, y: int, x: int, palette: Array, source: int) -> tuple[int, int]:
-    """Of a pixel from a cell: in gray, with its sign, and in chroma."""
-    y, x, source, in_chroma = at(y), at(x), at(source), 0
-    if len(chroma):
-        in_chroma = max(abs(chroma[0, y, x] - palette[1, source]), abs(chroma[1, y, x] - palette[2, source]))
-    return wide(gray[y, x]) - palette[0, source], in_chroma
-
-
-@inline
-def _is_mix(gray: Array, chroma: Array, y: int, x: int, palette: Array, one: int, other: int, slack: int) -> bool:
-    """Whether a pixel's colour lies between those of two cells."""
-    for plane in range(len(palette)):
-        value, first, second = (
-            chroma[plane - 1, y, x] if plane else gray[y, x],
-            palette[plane, one],
-            palette[plane, other],
-        )
-        if not min(first, second) - slack <= value <= max(first, second) + slack:
-            return False
-    return True
+def _chroma_difference(chroma: Array, y: int, x: int, palette: Array, source: int) -> int:
+    """Callers test that there is chroma: with a branch in here, numba would count references at each call."""
+    y, x, source = at(y), at(x), at(source)
+    return max(abs(wide(chroma[0, y, x]) - palette[1, source]), abs(wide(chroma[1, y, x]) - palette[2, source]))
 
 
 @inline
@@ -97,8 +84,10 @@ def _spread(
                             if best and from_y < at(height) and from_x < at(width):
                                 distance, source = distances[from_y, from_x] + 1, sources[from_y, from_x]
                                 if distance == 1:
-                                    in_gray, in_chroma = _difference(gray, chroma, y, x, palette, source)
-                                    distance = int(abs(in_gray) > limit or in_chroma > 3 * limit)
+                                    differs = abs(wide(gray[at(y), at(x)]) - palette[0, at(source)]) > limit
+                                    if len(chroma) and not differs:
+                                        differs = _chroma_difference(chroma, y, x, palette, source) > 3 * limit
+                                    distance = int(differs)
                                 if distance < best:
                                     best = distances[at(y), at(x)] = distance
                                     sources[at(y), at(x)] = source
@@ -118,35 +107,40 @@ def _forget(sources: Array, distances: Array, is_dropped: Array, where: Array, s
     return changed
 
 
-@kernel(f"({LAYERS}, int64)")
+@kernel(f"({LAYERS}, boolean[:, ::1], int64)")
 def _ink(
-    gray: Array, chroma: Array, sources: Array, distances: Array, palette: Array, slack: Array, side: int, reach: int
-) -> Array:
+    gray: Array, chroma: Array, sources: Array, distances: Array, palette: Array, slack: Array, side: int,
+    is_border: Array, reach: int,
+) -> Array:  # fmt: skip
     height, width = gray.shape
     ink = np.zeros((height, width), np.int8)
     for y in range(height):
-        slack_by_cell = slack[y // side]
+        row = y // side
         for x in range(width):
             if not distances[y, x]:
                 continue
-            source, limit = sources[y, x], wide(slack_by_cell[np.uint32(x) // np.uint32(side)])
-            contrast, in_chroma = _difference(gray, chroma, y, x, palette, source)
-            gap = abs(contrast) + in_chroma
+            column = np.uint32(x) // np.uint32(side)
+            source, limit = sources[y, x], wide(slack[row, column])
+            contrast = wide(gray[y, x]) - palette[0, source]
+            in_chroma = _chroma_difference(chroma, y, x, palette, source) if len(chroma) else 0
             if in_chroma > abs(contrast) + limit:  # only its colour shows it, so it goes the way that has more room
                 contrast = in_chroma if palette[0, source] < 128 else -in_chroma
             if abs(contrast) <= limit:
                 continue
             ink[y, x] = max(contrast // 2, -127)
+            if not is_border[row, column]:
+                continue
+            # A pixel whose colour lies between those of two regions is no ink, and goes to the more alike.
             for near_y, near_x in ((y, x - reach), (y, x + reach), (y - reach, x), (y + reach, x)):
-                if (
-                    at(near_y) < at(height)
-                    and at(near_x) < at(width)
-                    and distances[at(near_y), at(near_x)] < reach // 2
-                ):
-                    other = sources[at(near_y), at(near_x)]
-                    if other != source and _is_mix(gray, chroma, y, x, palette, source, other, limit):
-                        ink[y, x] = BLEND
-                        in_gray, in_chroma = _difference(gray, chroma, y, x, palette, other)
-                        if abs(in_gray) + in_chroma < gap:
-                            sources[y, x] = other
+                if at(near_y) >= at(height) or at(near_x) >= at(width) or distances[near_y, near_x] >= reach // 2:
+                    continue
+                other, beyond, nearer_by = sources[near_y, near_x], 0, 0
+                for plane in range(len(palette)):
+                    value = wide(chroma[plane - 1, y, x] if plane else gray[y, x])
+                    own, others = palette[plane, source], palette[plane, other]
+                    beyond = max(beyond, min(own, others) - value, value - max(own, others))
+                    nearer_by += abs(value - own) - abs(value - others)
+                if beyond <= limit:
+                    ink[y, x] = BLEND
+                    sources[y, x] = other if nearer_by > 0 else sources[y, x]
     return ink

@@ -4,21 +4,24 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from app.imaging.components import Blobs
 from app.imaging.dither.tables import GRAYS, nearest_classes
-from app.imaging.page.components import boxes
 from app.imaging.page.marks import find_marks
+from app.imaging.windows import highest
 from app.jit import Array
 
 STROKE, CORE = 165, 225  # the grays from which a pixel is part of white text, and the middle of a stroke
 LEAST_LETTERS, LEAST_HEIGHT = 4, 6
 MARGIN = 2
+OVERHANG = 8  # pixels; a caption at the foot of a photo may reach past what was found of it
 
 
-def draw_captions(canvas: Array, is_picture: Array, levels: Array) -> None:
+def draw_captions(canvas: Array, gray: Array, is_picture: Array, levels: Array) -> None:
     """Redraw each line of such text on a plain strip, in levels."""
+    is_near = highest(is_picture, OVERHANG)
     for is_black in (False, True):
-        light = 255 - canvas if is_black else canvas
-        for line in list(_white_lines(light, is_picture)):
+        light = 255 - gray if is_black else gray
+        for line in _white_lines(light, is_near):
             behind = np.quantile(light[line], 0.4)
             stretched = np.interp(GRAYS, [behind + (255 - behind) / 5, CORE], [0, 255])
             drawn = levels[nearest_classes(levels, 255 - stretched if is_black else stretched)].astype(np.uint8)
@@ -26,19 +29,19 @@ def draw_captions(canvas: Array, is_picture: Array, levels: Array) -> None:
             is_picture[line] = False
 
 
-def _white_lines(gray: Array, is_picture: Array) -> Iterator[tuple[slice, slice]]:
-    marks, is_in_line = find_marks((gray >= STROKE) & is_picture)
+def _white_lines(gray: Array, where: Array) -> Iterator[tuple[slice, slice]]:
+    marks, is_in_line = find_marks((gray >= STROKE) & where)
     lefts, tops, rights, bottoms = marks.T
     heights = bottoms - tops
     is_letter = is_in_line & (heights >= LEAST_HEIGHT)
+    if np.count_nonzero(is_letter) < LEAST_LETTERS:
+        return
     joined = np.zeros(gray.shape, bool)
-    for index in np.flatnonzero(is_letter):
-        left, top, right, bottom = marks[index]
-        is_letter[index] = gray[top:bottom, left:right].max() >= CORE
-        space = heights[index] * 3 // 2
-        joined[top:bottom, max(left - space, 0) : right + space] |= is_letter[index]
+    for left, top, right, bottom in marks[is_letter].tolist():
+        space = (bottom - top) * 3 // 2
+        joined[top:bottom, max(left - space, 0) : right + space] = True
 
-    for left, top, right, bottom, _ in boxes(joined):
+    for left, top, right, bottom in Blobs(joined).boxes():
         height = bottom - top
         is_level = (tops >= top - height // 3) & (bottoms <= bottom + height // 2) & (heights >= height // 2)
         is_own = is_level & (rights > left) & (lefts < right)

@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 
 from app.imaging.count import count
-from app.imaging.page.masks import grow, pool
+from app.imaging.page.pooling import pool
+from app.imaging.windows import highest
 from app.jit import Array
 
 SIDE = 4  # pixels, on a page with sharp edges
@@ -50,7 +51,7 @@ def measure_cells(planes: list[Array], side: int) -> Cells:
     """The cells of a picture, given as its gray and any planes of chroma."""
     colours = np.array([np.asarray(Image.fromarray(plane).reduce(side)) for plane in planes], np.int16)
     contrast = np.max([pool(np.maximum, plane, side) - pool(np.minimum, plane, side) for plane in planes], axis=0)
-    nearby = grow(contrast, 1)
+    nearby = highest(contrast, 1)
     quietest_fifth = int(np.searchsorted(count(contrast.ravel()).cumsum(), contrast.size / 5))
     return Cells(side, colours, contrast, nearby, min(quietest_fifth, MOST_NOISE), _ringing(contrast, nearby))
 

@@ -8,10 +8,10 @@ import numpy as np
 from app.imaging.page.background import Background
 from app.imaging.page.cells import SIDE, Cells, measure_cells
 from app.imaging.page.glance import edge_width
-from app.imaging.page.masks import grow
 from app.imaging.page.pictures import picture_cells
 from app.imaging.page.regions import Regions, find_regions
 from app.imaging.page.text import Text, find_text
+from app.imaging.windows import highest
 from app.jit import Array
 
 Chroma = Callable[[], list[Array]]
@@ -57,12 +57,12 @@ def find_page(gray: Array, chroma: Chroma | None) -> Page | None:
     regions = find_regions(background)
     if cells.noise > SCREEN_NOISE and regions.paper_share < 0.45:
         return None
-    sources, ink = background.sources, background.ink()
+    sources, ink = background.sources, background.ink(regions.numbers)
     shows_background = background.shows()
     del background, colour  # 3 bytes a pixel
     text = find_text(ink, sources, regions, cells.side)
     is_picture = picture_cells(cells, regions, shows_background, text)
-    page = Page(cells, regions, sources, ink, is_picture, text.outside(grow(is_picture, 1), cells.side))
+    page = Page(cells, regions, sources, ink, is_picture, text.outside(highest(is_picture, 1), cells.side))
     return page if page.is_written or _is_drawing(page) or _has_margin(regions) else None
 
 

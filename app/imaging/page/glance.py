@@ -34,7 +34,8 @@ def _may_be_page(blocks: Array, low: Array, high: Array) -> bool:
     contrast = high - low
     has_edge = contrast >= EDGE_CONTRAST
     has_margin = all(side.mean() <= 0.1 for side in (has_edge[0], has_edge[-1], has_edge[:, 0], has_edge[:, -1]))
-    is_mostly_paper = np.mean(high > np.median(blocks[0, 0]) + 48) <= 0.1  # little is lighter than the usual gray
+    usual = np.median(blocks[0, 0])  # on a scan this is the paper, which is the lightest gray beside most edges
+    is_mostly_paper = usual >= 96 and np.mean(np.abs(high[has_edge] - usual) <= 40) >= 0.8
 
     dark, light = _share(blocks <= low + contrast // 6), _share(blocks >= high - contrast // 6)
     is_two_tone = (np.maximum(dark, light) >= 0.5) | (dark + light >= 0.7)

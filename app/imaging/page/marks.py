@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.imaging.page.components import boxes
+from app.imaging.components import Blobs
 from app.jit import Array
 
 LEAST_SIZE = 4  # pixels; smaller marks are dots and dust
@@ -15,10 +15,11 @@ def find_marks(is_ink: Array) -> tuple[Array, Array]:
 
     Letters stand side by side with others of their size, upright or sideways. Leaves and stars do not.
     """
-    marks = boxes(is_ink).astype(np.int64)
-    shorter, longer = np.sort(marks[:, 2:4] - marks[:, :2]).T
-    is_compact = (longer <= LONGEST_WORD * np.maximum(shorter, 2)) & (marks[:, 4] >= LEAST_COVER * shorter * longer)
-    marks = marks[is_compact & (longer >= LEAST_SIZE), :4]
+    blobs = Blobs(is_ink)
+    marks = blobs.boxes()
+    shorter, longer = np.sort(marks[:, 2:] - marks[:, :2]).T
+    is_compact = (longer <= LONGEST_WORD * np.maximum(shorter, 2)) & (blobs.area >= LEAST_COVER * shorter * longer)
+    marks = marks[is_compact & (longer >= LEAST_SIZE)]
     left, top, right, bottom = marks.T
     return marks, max(_in_line(left, top, right, bottom), _in_line(top, left, bottom, right), key=np.count_nonzero)
 

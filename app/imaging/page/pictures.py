@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from app.imaging.components import extents, label
 from app.imaging.page.cells import Cells
-from app.imaging.page.components import extents, label
-from app.imaging.page.masks import by_pixel, grow, shrink, thick_parts
+from app.imaging.page.pooling import by_pixel
 from app.imaging.page.regions import Regions
 from app.imaging.page.text import TEXT_CONTRAST, Text
+from app.imaging.windows import highest, lowest, opening
 from app.jit import Array
 
 HARD_EDGE = 140  # a contrast; a QR code or dense print has more, and most of a photo less
@@ -22,7 +23,7 @@ def picture_cells(cells: Cells, regions: Regions, shows_background: Array, text:
     is_card = text.is_on(regions) & (texture <= 0)
     is_card[regions.paper] |= regions.paper_share > 0.4
     is_plain = (regions.is_flat | is_card)[numbers] & shows_background & ~regions.is_shade
-    found, frames = _textured_parts(thick_parts(~is_plain, 1), is_uneven & (cells.nearby_contrast < HARD_EDGE))
+    found, frames = _textured_parts(opening(~is_plain, 1), is_uneven & (cells.nearby_contrast < HARD_EDGE))
 
     for left, top, right, bottom in frames:  # a photo's clear sky or black shadow is flat, but lies within its frame
         frame, inside = found[top:bottom, left:right], numbers[top:bottom, left:right]
@@ -36,7 +37,7 @@ def _textured_parts(mask: Array, is_textured: Array) -> tuple[Array, Array]:
     """The connected parts of a mask that are textured and too thick for a letter, and their bounding boxes."""
     parts = label(mask[:, 1:] & mask[:, :-1], mask[1:] & mask[:-1])
     area, textured, deep = (
-        np.bincount(parts[cells], minlength=parts.max() + 1) for cells in (mask, mask & is_textured, shrink(mask, 3))
+        np.bincount(parts[cells], minlength=parts.max() + 1) for cells in (mask, mask & is_textured, lowest(mask, 3))
     )
     is_chosen = (textured > LEAST_TEXTURE * area) & (deep > 0)
     return is_chosen[parts], extents(parts)[is_chosen]
@@ -44,14 +45,14 @@ def _textured_parts(mask: Array, is_textured: Array) -> tuple[Array, Array]:
 
 def picture_pixels(is_picture: Array, ink: Array, side: int) -> tuple[tuple[slice, slice], Array]:
     """A box round all the pictures, and which of its pixels are theirs: their cells, and thick ink next to those."""
-    is_near = grow(is_picture, 1)
-    rows, columns = np.flatnonzero(is_near.any(axis=1)), np.flatnonzero(is_near.any(axis=0))
+    is_near = highest(is_picture, 1)
+    rows, columns = (np.flatnonzero(highest(is_picture, 2).any(axis=axis)) for axis in (1, 0))
     top, bottom, left, right = rows[0], rows[-1] + 1, columns[0], columns[-1] + 1
     box = np.s_[top * side : bottom * side, left * side : right * side]
     is_theirs = ink[box] != 0
     is_theirs &= by_pixel(is_near[top:bottom, left:right], side, is_theirs.shape)
     is_theirs |= by_pixel(is_picture[top:bottom, left:right], side, is_theirs.shape)
-    return box, thick_parts(is_theirs, 2)
+    return box, opening(is_theirs, 2)
 
 
 def _is_uneven(cells: Cells) -> Array:

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from app.imaging.components import extents, label
 from app.imaging.page.background import Background
 from app.imaging.page.cells import Cells
-from app.imaging.page.components import extents, label
-from app.imaging.page.masks import grow, shrink
+from app.imaging.windows import highest, lowest
 from app.jit import Array
 
 LONGEST_GLYPH, LETTER_SPACE = 40, 8  # cells
@@ -50,7 +50,7 @@ def find_regions(background: Background) -> Regions:
     drift = np.abs(tones - grays[numbers])
     is_flat = area_of(is_still & (drift <= 1 + (cells.noise + cells.ripples) // 4)) > 0.6 * area_of(is_bare)
     is_shade = is_flat[numbers] & (drift > cells.slack + 2)
-    is_empty = is_bare & shrink(cells.contrast <= cells.noise * 3 // 2, 1)
+    is_empty = is_bare & lowest(cells.contrast <= cells.noise * 3 // 2, 1)
     paper = int((area_of(is_bare) + 3 * area_of(is_empty)).argmax())
     return Regions(numbers, tones, is_shade, areas, grays, is_flat, paper)
 
@@ -79,7 +79,7 @@ def _is_stroke(numbers: Array, cells: Cells) -> Array:
     is_letter = ~is_thin & is_short & ~is_box & ~is_blob
     # A large 1 or colon has the shape of a bar, but the gray of the letters beside it.
     grays = cells.colours[0].astype(np.uint8)
-    letter_grays = grow(grays * (is_letter[numbers] & (cells.contrast == 0)), LETTER_SPACE)
+    letter_grays = highest(grays * (is_letter[numbers] & (cells.contrast == 0)), LETTER_SPACE)
     is_alike = (letter_grays == grays) & (letter_grays > 0)
     is_beside_letter = np.bincount(numbers[is_alike], minlength=len(area)) > 0
     return np.asarray(is_thin | is_letter | (is_beside_letter & is_short & (2 * inked < inside)))

@@ -10,7 +10,8 @@ from app.imaging.dither.tables import nearest_classes
 from app.imaging.page.background import BLEND
 from app.imaging.page.cells import SIDE
 from app.imaging.page.find import Page
-from app.imaging.page.masks import grow, pool
+from app.imaging.page.pooling import pool
+from app.imaging.windows import highest
 from app.jit import Array, at, inline, kernel, reads, wide
 
 FAINTEST = 10  # the contrast of the palest line that is drawn
@@ -23,7 +24,7 @@ WEIGHT = 1.15  # a stroke that falls between two pixels should keep both rather 
 def draw_ink(canvas: Array, page: Page, gray: Array, behind_text: Array, levels: Array) -> None:
     """Draw the page's ink on the canvas. `behind_text` has the background's class for each source."""
     cells = page.cells
-    specks = grow(cells.nearby_contrast, 1) // SPECK * np.uint8(cells.ringing > 0)
+    specks = highest(cells.nearby_contrast, 1) // SPECK * np.uint8(cells.ringing > 0)
     _draw(
         canvas,
         gray,
@@ -139,10 +140,8 @@ def _draw(
             elif abs(core) < FAINT:
                 if abs(core) < specks[y // side, x // side] and not _is_rule(ink, y, x):
                     continue
-                if (
-                    (_is_rule(ink, y, x)
-                    and _is_fading(ink, y, x, reach))
-                    or not _is_thin(ink, y, x, core, reach * (3 if abs(core) < 40 else 9))
+                if (_is_rule(ink, y, x) and _is_fading(ink, y, x, reach)) or not _is_thin(
+                    ink, y, x, core, reach * (3 if abs(core) < 40 else 9)
                 ):
                     canvas[y, x] = min(max(canvas[y, x] + own, 0), 255)
                     continue

@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from app.imaging.page.marks import find_marks
-from app.imaging.page.masks import grow, pool
+from app.imaging.page.pooling import pool
 from app.imaging.page.regions import Regions
+from app.imaging.windows import highest
 from app.jit import Array
 
 TEXT_CONTRAST = 32
@@ -53,7 +54,7 @@ def find_text(ink: Array, sources: Array, regions: Regions, side: int) -> Text:
 def _bold_ink(ink: Array, side: int) -> Array:
     """The pixels of strokes: those with half the contrast of the strongest ink nearby."""
     strength = np.abs(ink).view(np.uint8)
-    least = np.maximum(grow(pool(np.maximum, strength, side), 1), TEXT_CONTRAST) // 2
+    least = np.maximum(highest(pool(np.maximum, strength, side), 1), TEXT_CONTRAST) // 2
     least = least.repeat(side, axis=1)[:, : ink.shape[1]]
     for offset in range(side):
         rows = strength[offset::side]

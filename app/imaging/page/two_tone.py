@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from app.imaging.page.masks import grow, pool
+from app.imaging.page.pooling import pool
+from app.imaging.windows import highest
 from app.jit import Array
 
 SAMPLES = 240  # along the shorter side
@@ -23,6 +24,6 @@ def two_tones(gray: Array) -> tuple[int, int] | None:
         return None
     # Whatever is neither dark nor light must be an edge, which has both close by.
     low, high = pool(np.minimum, sample, WINDOW), pool(np.maximum, sample, WINDOW)
-    is_edge = grow(low <= dark + sixth, 1) & grow(high >= light - sixth, 1)
+    is_edge = highest(low <= dark + sixth, 1) & highest(high >= light - sixth, 1)
     is_pattern = is_edge.mean() >= LEAST_EDGES and ((high <= dark) | (low >= light) | is_edge).all()
     return (dark, light) if is_pattern else None
