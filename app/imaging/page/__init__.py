@@ -10,5 +10,6 @@ A *page* is a screenshot, a drawing or a scan. Like a scanner's mixed raster con
 Most of the work is done on *cells*, squares of 4 pixels a side, or more where the page was enlarged.
 A cell is *smooth* if its pixels differ by no more than noise.
 
-`find.find_page` finds the layers, `fills` chooses each region's gray, and `paint` draws the result.
+`find` goes through `glance`, `cells`, `background`, `regions`, `text` and `pictures`, in that order.
+Then `paint` draws the result, with `fills` for the background and `strokes` for the ink.
 """

@@ -26,8 +26,7 @@ class Background:
         self.sources = by_pixel(numbers, cells.side, gray.shape)
         # From the nearest pixel that shows the background.
         self.distances = by_pixel(~cells.is_smooth * np.uint8(FAR), cells.side, gray.shape)
-        palette = cells.colours.reshape(len(cells.colours), -1)
-        self._layers = gray, chroma, self.sources, self.distances, palette, cells.slack, cells.side
+        self._layers = gray, chroma, self.sources, self.distances, cells.palette, cells.slack, cells.side
         _spread(*self._layers, ~cells.is_smooth, 4)
 
     @property
@@ -48,7 +47,8 @@ class Background:
         """Half the difference of each pixel from its background, as int8: negative where it is darker."""
         is_border = np.zeros(regions.shape, bool)
         is_border[:-1, :-1] = (regions[:-1, :-1] != regions[1:, :-1]) | (regions[:-1, :-1] != regions[:-1, 1:])
-        return _ink(*self._layers, highest(is_border, 1), 3 * self.cells.side // SIDE - 1)
+        edge_width = 3 * self.cells.side // SIDE - 1  # with its ringing
+        return _ink(*self._layers, highest(is_border, 1), edge_width)
 
 
 @inline

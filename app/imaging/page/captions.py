@@ -50,5 +50,6 @@ def _white_lines(gray: Array, where: Array) -> Iterator[tuple[slice, slice]]:
         start, stop = np.maximum(marks[is_own, :2].min(axis=0) - MARGIN, 0), marks[is_own, 2:].max(axis=0) + MARGIN
         line = np.s_[start[1] : stop[1], start[0] : stop[0]]
         is_clear = np.mean(gray[line][[0, -1]] >= STROKE - 30) < 0.05  # above and below, unlike a row of windows
-        if is_clear and np.median(gray[line]) < 128 and np.quantile(gray[line], 0.95) >= CORE:
+        is_long = stop[0] - start[0] >= 2.5 * (stop[1] - start[1])
+        if is_clear and is_long and np.median(gray[line]) < 128 and np.quantile(gray[line], 0.95) >= CORE:
             yield line

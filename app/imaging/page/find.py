@@ -62,7 +62,7 @@ def find_page(gray: Array, chroma: Chroma | None) -> Page | None:
     del background, colour  # 3 bytes a pixel
     text = find_text(ink, sources, regions, cells.side)
     is_picture = picture_cells(cells, regions, shows_background, text)
-    page = Page(cells, regions, sources, ink, is_picture, text.outside(highest(is_picture, 1), cells.side))
+    page = Page(cells, regions, sources, ink, is_picture, text.outside(highest(is_picture, 1)))
     return page if page.is_written or _is_drawing(page) or _has_margin(regions) else None
 
 

@@ -45,7 +45,8 @@ def _may_be_page(blocks: Array, low: Array, high: Array) -> bool:
     is_light = blocks > low + contrast // 2
     has_strokes = has_edge & (_share(is_light[:, 1:] != is_light[:, :-1]) >= 0.15)
     has_text = np.count_nonzero(has_strokes & is_flat) >= LEAST_TEXT_BLOCKS
-    return bool(has_margin or is_mostly_paper or has_plain_edges or has_text)
+    has_flat_fills = np.mean((contrast == 0) & (low > 0) & (high < 255)) >= 0.02  # a photo is so even only if clipped
+    return bool(has_margin or has_flat_fills or is_mostly_paper or has_plain_edges or has_text)
 
 
 def _share(is_counted: Array) -> Array:

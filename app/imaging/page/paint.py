@@ -1,11 +1,12 @@
-"""Drawing a page's background: the chosen fills, cleared round text, and outlined where two look alike."""
+"""Drawing a page: the chosen fills, cleared round text; then the ink; then outlines where two fills look alike."""
 
 import numpy as np
 
+from app.imaging.page.background import BLEND
 from app.imaging.page.cells import SIDE
 from app.imaging.page.fills import choose_fills
 from app.imaging.page.find import Page
-from app.imaging.page.strokes import FAINTEST, draw_ink
+from app.imaging.page.strokes import SHADOW, draw_ink
 from app.jit import Array, at, inline, kernel, wide
 
 CLEARING = 3  # pixels round a letter that are kept free of pattern
@@ -17,16 +18,16 @@ def paint(page: Page, gray: Array, levels: Array) -> Array:
     fills, behind_text = (table.ravel() for table in choose_fills(page, levels))
     clearings = page.text.boxes + np.array([-1, -1, 1, 1]) * CLEARING * (page.cells.side // SIDE)
     canvas = _fill(page.sources, fills, levels.astype(np.uint8)[behind_text], clearings)
-
-    # An outline takes the next level towards the middle of the range.
-    lines = levels[np.arange(len(levels)) + np.where(np.arange(len(levels)) < len(levels) / 2, 1, -1)].astype(np.uint8)
-    palette = page.cells.colours.reshape(len(page.cells.colours), -1)
-    alike = int(np.diff(levels).max()) // 8
-    numbers = page.regions.numbers.ravel()
-    _outline(canvas, page.sources, page.ink, numbers, palette, fills, lines[behind_text], page.cells.tolerance, alike)
-
     draw_ink(canvas, page, gray, behind_text, levels)
-    return canvas
+    return _outlined(canvas, page, fills, behind_text, levels)
+
+
+def _outlined(canvas: Array, page: Page, fills: Array, behind_text: Array, levels: Array) -> Array:
+    """With a line between regions that differ in colour but not in fill, one level towards the middle gray."""
+    classes = np.arange(len(levels))
+    lines = levels[np.where(classes < len(levels) / 2, classes + 1, classes - 1)].astype(np.uint8)
+    by_source = page.regions.numbers.ravel(), page.cells.palette, fills, lines[behind_text]
+    return _outline(canvas, page.sources, page.ink, *by_source, page.cells.tolerance, int(np.diff(levels).max()) // 8)
 
 
 @kernel("(int32[:, ::1], uint8[::1], uint8[::1], int64[:, ::1])")
@@ -48,27 +49,31 @@ def _fill(sources: Array, fills: Array, cleared: Array, clearings: Array) -> Arr
 
 
 @inline
-def _has_border(ink: Array, y: int, x: int) -> bool:
+def _has_border(canvas: Array, ink: Array, y: int, x: int, fill: int, line: int) -> bool:
+    """Whether ink next to a pixel, or a shadow's line close by, is drawn about as strongly as an outline."""
     strongest = 0
-    for row in range(y - 1, y + 2):
-        for column in range(x - 1, x + 2):
-            strongest = max(strongest, abs(ink[row, column]))
-    return strongest >= FAINTEST
+    for row in range(y - 2, y + 3):
+        for column in range(x - 2, x + 3):
+            strength, is_next = abs(ink[row, column]), max(abs(row - y), abs(column - x)) <= 1
+            is_border = (strength > BLEND) & (is_next | (2 * strength < SHADOW))
+            strongest = max(strongest, abs(canvas[row, column] - fill) * is_border)
+    return 4 * strongest >= 3 * abs(line - fill)
 
 
 @kernel("(uint8[:, ::1], int32[:, ::1], int8[:, ::1], int32[::1], int16[:, ::1], uint8[::1], uint8[::1], int64, int64)")
 def _outline(
     canvas: Array, sources: Array, ink: Array, regions: Array, palette: Array, fills: Array, lines: Array,
     tolerance: int, alike: int,
-) -> None:  # fmt: skip
-    """Draw a line between two regions that differ in colour but not in fill, unless they have a border already."""
-    for y in range(1, canvas.shape[0] - 1):
-        for x in range(1, canvas.shape[1] - 1):
-            here = at(sources[y, x])
-            for there in (at(sources[y, x - 1]), at(sources[y - 1, x])):
+) -> Array:  # fmt: skip
+    outlined = canvas.copy()
+    for y in range(2, canvas.shape[0] - 2):
+        for x in range(2, canvas.shape[1] - 2):
+            here = at(sources[at(y), at(x)])
+            for there in (at(sources[at(y), at(x - 1)]), at(sources[at(y - 1), at(x)])):
                 if regions[here] != regions[there] and abs(wide(fills[here]) - fills[there]) <= alike:
                     step = 0
                     for plane in range(len(palette)):
                         step = max(step, abs(palette[plane, here] - palette[plane, there]))
-                    if step > tolerance and not _has_border(ink, y, x):
-                        canvas[y, x] = lines[here]
+                    if step > tolerance and not _has_border(canvas, ink, y, x, wide(fills[here]), lines[here]):
+                        outlined[y, x] = lines[here]
+    return outlined

@@ -33,7 +33,7 @@ def find_regions(background: Background) -> Regions:
     cells = background.cells
     numbers = _number(background)
     is_stroke = _is_stroke(numbers, cells)[numbers]
-    is_bare = cells.is_smooth
+    is_bare = cells.is_smooth  # holds nothing but background
     if (is_bare & is_stroke).any() and (is_bare & ~is_stroke).any():
         background.drop(is_stroke)
         numbers, is_bare = _number(background), is_bare & ~is_stroke
@@ -43,10 +43,10 @@ def find_regions(background: Background) -> Regions:
     def area_of(is_counted: Array) -> Array:
         return np.bincount(numbers[is_counted], minlength=len(areas))
 
-    is_still = is_bare & (cells.contrast <= np.maximum(cells.noise * 3 // 2, cells.ripples))
     weights = np.where(cells.contrast <= cells.noise, 64, 1).ravel()  # ringing shifts the other cells' tones
     grays = np.rint(np.bincount(numbers.ravel(), weights * tones.ravel()) / np.bincount(numbers.ravel(), weights))
     grays = grays.astype(np.int16)
+    is_still = is_bare & (cells.contrast <= np.maximum(cells.noise * 3 // 2, cells.ripples))
     drift = np.abs(tones - grays[numbers])
     is_flat = area_of(is_still & (drift <= 1 + (cells.noise + cells.ripples) // 4)) > 0.6 * area_of(is_bare)
     is_shade = is_flat[numbers] & (drift > cells.slack + 2)
@@ -57,7 +57,7 @@ def find_regions(background: Background) -> Regions:
 
 def _number(background: Background) -> Array:
     cells = background.cells
-    colours = cells.colours.reshape(len(cells.colours), -1).take(background.cell_sources, axis=1)
+    colours = cells.palette.take(background.cell_sources, axis=1)
     across, down = (np.abs(np.diff(colours, axis=axis)).max(axis=0) for axis in (2, 1))
     tolerance = cells.tolerance + cells.ripples // 3
     return label(across <= tolerance[:, 1:], down <= tolerance[1:])
@@ -65,7 +65,7 @@ def _number(background: Background) -> Array:
 
 def _is_stroke(numbers: Array, cells: Cells) -> Array:
     """For each region: whether it is too thin for a background, or is a large letter."""
-    middles = numbers[1:-1, 1:-1]
+    middles = numbers[1:-1, 1:-1]  # a cell is inside its region if all eight around it belong to that too
     is_inside = np.ones(middles.shape, bool)
     for y, x in np.ndindex(3, 3):
         is_inside &= numbers[y : y + middles.shape[0], x : x + middles.shape[1]] == middles

@@ -16,8 +16,10 @@ from app.jit import Array, at, inline, kernel, reads, wide
 
 FAINTEST = 10  # the contrast of the palest line that is drawn
 FAINT = 96  # ink with less contrast may be a shadow, a tint or a speck instead
+SHADOW = 64  # ink with less contrast, unless it is text, is thinned to a line
 SPECK = 5  # JPEG and resizing leave specks this many times weaker than the edge beside them
 STAIN, STRONGEST_STAIN = 0.35, 52  # on a scan: ink with less than this share of the writing's contrast is dirt
+PALE, HAIRLINE, BOLD = 40, 3, 9  # pale ink is a stroke if it is a hairline, and other faint ink up to bold, in pixels
 WEIGHT = 1.15  # a stroke that falls between two pixels should keep both rather than neither
 
 
@@ -25,18 +27,10 @@ def draw_ink(canvas: Array, page: Page, gray: Array, behind_text: Array, levels:
     """Draw the page's ink on the canvas. `behind_text` has the background's class for each source."""
     cells = page.cells
     specks = highest(cells.nearby_contrast, 1) // SPECK * np.uint8(cells.ringing > 0)
-    _draw(
-        canvas,
-        gray,
-        page.sources,
-        page.ink,
-        behind_text,
-        specks,
-        levels,
-        nearest_classes(levels),
-        cells.side,
-        _stain(page),
-    )
+    is_text = np.zeros(specks.shape, bool)
+    is_text.put(page.text.cells[page.text.is_in_line], True)
+    by_cell = behind_text, specks, highest(is_text, 3, rows=2)
+    _draw(canvas, gray, page.sources, page.ink, *by_cell, levels, nearest_classes(levels), cells.side, _stain(page))
 
 
 def _stain(page: Page) -> int:
@@ -74,18 +68,14 @@ def _is_rule(ink: Array, y: int, x: int) -> bool:
 
 
 @inline
-def _is_fading(ink: Array, y: int, x: int, reach: int) -> bool:
-    """Whether a pixel lies on a slope that is too long for the edge of a stroke, as in a shadow."""
-    for down, across in ((0, reach), (0, -reach), (reach, 0), (-reach, 0)):
-        here = abs(_contrast(ink, y, x))
-        above, below = abs(_contrast(ink, y - down, x - across)), abs(_contrast(ink, y + down, x + across))
-        higher, lower = (
-            abs(_contrast(ink, y - 2 * down, x - 2 * across)),
-            abs(_contrast(ink, y + 2 * down, x + 2 * across)),
-        )
-        if above > here >= below and (higher > above or (below > above // 4 and below >= lower and here > below)):
-            return True
-    return False
+def _is_ridge(ink: Array, y: int, x: int, core: int, reach: int) -> bool:
+    """Whether a pixel is on the middle of a line, rather than on its flank or on the slope of a shadow."""
+    own = abs(_contrast(ink, y, x))
+    is_ridge = own >= 0.9 * abs(core)
+    for down, across in ((0, reach), (reach, 0)):
+        before, after = abs(_contrast(ink, y - down, x - across)), abs(_contrast(ink, y + down, x + across))
+        is_ridge |= own >= max(before, after) and own > 1.5 * min(before, after)
+    return is_ridge
 
 
 @inline
@@ -117,10 +107,10 @@ def _core_class(behind: int, gray: int, contrast: int, levels: Array, nearest: A
 
 @kernel(
     f"(uint8[:, ::1], {reads('uint8')}, int32[:, ::1], int8[:, ::1], uint8[::1], uint8[:, ::1],"
-    " int64[::1], uint8[::1], int64, int64)"
+    " boolean[:, ::1], int64[::1], uint8[::1], int64, int64)"
 )
 def _draw(
-    canvas: Array, gray: Array, sources: Array, ink: Array, behind_text: Array, specks: Array,
+    canvas: Array, gray: Array, sources: Array, ink: Array, behind_text: Array, specks: Array, is_text: Array,
     levels: Array, nearest: Array, side: int, stain: int,
 ) -> None:  # fmt: skip
     reach = side // SIDE
@@ -129,21 +119,20 @@ def _draw(
             if not ink[y, x]:
                 continue
             if ink[y, x] == BLEND:
-                if len(levels) > 4:
+                if len(levels) > 4:  # enough to smooth an edge
                     canvas[y, x] = levels[nearest[gray[y, x]]]
                 continue
             own, core = 2 * wide(ink[y, x]), _core(ink, y, x, reach)
             if abs(core) < max(FAINTEST, stain) or own * core < 0:
                 continue
-            if stain:
+            if stain:  # a scan's blurred strokes would grow fat if the faint ones were raised in full
                 core = max(abs(core), stain * 3 // 2) * np.sign(core)
             elif abs(core) < FAINT:
                 if abs(core) < specks[y // side, x // side] and not _is_rule(ink, y, x):
                     continue
-                if (_is_rule(ink, y, x) and _is_fading(ink, y, x, reach)) or not _is_thin(
-                    ink, y, x, core, reach * (3 if abs(core) < 40 else 9)
-                ):
-                    canvas[y, x] = min(max(canvas[y, x] + own, 0), 255)
+                is_stroke = abs(core) >= SHADOW or is_text[y // side, x // side] or _is_ridge(ink, y, x, core, reach)
+                if not (is_stroke and _is_thin(ink, y, x, core, reach * (HAIRLINE if abs(core) < PALE else BOLD))):
+                    canvas[y, x] = min(max(canvas[y, x] + own, 0), 255)  # it only shades the background
                     continue
             behind = wide(behind_text[sources[y, x]])
             full = _core_class(behind, gray[y, x] - own + core, core, levels, nearest)

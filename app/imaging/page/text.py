@@ -21,14 +21,14 @@ class Text:
 
     boxes: Array  # its left, top, right and bottom
     is_in_line: Array
+    cells: Array  # the one at its middle, as an index into the flattened grid
     regions: Array  # the one under it
     lightness: Array  # positive if it is lighter than that region
 
-    def outside(self, cells: Array, side: int) -> Self:
-        """The marks whose middles are not in these cells."""
-        x, y = ((self.boxes[:, :2] + self.boxes[:, 2:]) // (2 * side)).T
-        kept = ~cells[y, x]
-        return type(self)(self.boxes[kept], self.is_in_line[kept], self.regions[kept], self.lightness[kept])
+    def outside(self, is_hidden: Array) -> Self:
+        """The marks that are not in these cells."""
+        kept = ~is_hidden.take(self.cells)
+        return type(self)(*(values[kept] for values in vars(self).values()))
 
     def by_region(self, values: Array, regions: Regions) -> Array:
         """The sum of the marks' values on each region."""
@@ -48,7 +48,8 @@ def find_text(ink: Array, sources: Array, regions: Regions, side: int) -> Text:
     left, top, right, bottom = boxes.T
     y, x = (top + bottom) // 2, (left + right) // 2
     lightness = ink[y, np.linspace(left, right - 1, 8).astype(int)].sum(axis=0)
-    return Text(boxes, is_in_line[is_free], regions.numbers.take(sources[y, x]), lightness)
+    cells = np.ravel_multi_index((y // side, x // side), regions.numbers.shape)
+    return Text(boxes, is_in_line[is_free], cells, regions.numbers.take(sources[y, x]), lightness)
 
 
 def _bold_ink(ink: Array, side: int) -> Array:
