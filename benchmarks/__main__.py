@@ -6,7 +6,20 @@ from pathlib import Path
 
 os.environ |= dict.fromkeys(["OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "VIPS_CONCURRENCY", "MAGICK_THREAD_LIMIT"], "1")
 
-from benchmarks import compact, documents, features, load, measuring, memory, methods, pieces, png16, stages, urls
+from benchmarks import (
+    compact,
+    dashboards,
+    documents,
+    features,
+    load,
+    measuring,
+    memory,
+    methods,
+    pieces,
+    png16,
+    stages,
+    urls,
+)
 from benchmarks.inputs import Inputs
 
 SECTIONS = {
@@ -15,6 +28,7 @@ SECTIONS = {
     "pieces": pieces.run,
     "stages": stages.run,
     "methods": methods.run,
+    "dashboards": dashboards.run,
     "measuring": measuring.run,
     "documents": documents.run,
     "features": features.run,
@@ -27,10 +41,11 @@ parser = argparse.ArgumentParser("python -m benchmarks", description=__doc__)
 parser.add_argument("--only", nargs="+", choices=SECTIONS, default=SECTIONS)
 parser.add_argument("--pictures", type=Path, help="a folder of photos; without it, drawn ones")
 parser.add_argument("--pages", type=Path, help="a folder of NAME.png and its true NAME.ink.png; without it, drawn ones")
+parser.add_argument("--dashboards", type=Path, help="a folder of screenshots and their words; without it, drawn ones")
 parser.add_argument("--chart", type=Path, help="where to draw the 16-level comparison")
 arguments = parser.parse_args()
 
-inputs = Inputs(arguments.pictures, arguments.pages)
+inputs = Inputs(arguments.pictures, arguments.pages, arguments.dashboards)
 for name in arguments.only:
     result = SECTIONS[name](inputs)
     if name == "png" and arguments.chart:

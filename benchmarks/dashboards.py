@@ -15,7 +15,9 @@ DITHERS = ["auto", "none", "diffusion", "atkinson", "ordered"]
 def run(inputs):
     boards = _read(inputs.dashboards) if inputs.dashboards else [dashboard(theme) for theme in THEMES]
     with Server() as server:
-        rows = [[dither, *_scores(server, boards, dither, 2), *_scores(server, boards, dither, 4)] for dither in DITHERS]
+        rows = [
+            [dither, *_scores(server, boards, dither, 2), *_scores(server, boards, dither, 4)] for dither in DITHERS
+        ]
     columns = [f"{score}, {n} grays" for n in (2, 4) for score in ("Legible", "Wrong tone")]
     table(f"{len(boards)} dashboards, in percent", ["`dither`", *columns], rows)
 

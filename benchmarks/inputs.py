@@ -11,7 +11,8 @@ from tests.pictures import page, photo, saved
 
 
 class Inputs:
-    def __init__(self, folder, pages_folder=None):
+    def __init__(self, folder, pages_folder=None, dashboards=None):
+        self.dashboards = dashboards
         self._pages_folder = pages_folder
         if folder:
             files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in FORMAT_OF_SUFFIX]
