@@ -50,7 +50,9 @@ def run(inputs):
     columns = ["Input", "fewtone", *PEERS]
     table("CPU time, ms", columns, _with_ratios(times))
     table("Bytes", columns, _with_ratios(sizes))
-    table("PSNR, dB", columns, [[kind, *(f"{decibels:.2f}" for decibels in row.values())] for kind, row in psnrs.items()])
+    table(
+        "PSNR, dB", columns, [[kind, *(f"{decibels:.2f}" for decibels in row.values())] for kind, row in psnrs.items()]
+    )
     return times
 
 

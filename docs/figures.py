@@ -33,7 +33,7 @@ def sheet(tiles, columns, mode):
     return image
 
 
-lake = Image.open(IMAGES / "lake.jpg").resize((400, 250), Image.Resampling.LANCZOS)
+lake = Image.open(SAMPLES / "lake.jpg").resize((400, 250), Image.Resampling.LANCZOS)
 tiles = {
     "Original": lake,
     "n=4": rendered(lake, n=4),

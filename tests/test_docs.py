@@ -13,7 +13,7 @@ from PIL import Image
 
 from app.options import Options
 from app.settings import Settings
-from tests.support import ROOT, program
+from tests.support import ROOT, SAMPLES, program
 
 
 def blocks(page, language):
@@ -22,12 +22,12 @@ def blocks(page, language):
 
 @pytest.fixture(scope="module")
 def server(serve):
-    return serve()
+    return serve(FEWTONE_SOURCES=f"photos={SAMPLES}")
 
 
 @pytest.fixture
 def run(server, tmp_path):
-    shutil.copytree(ROOT / "docs" / "images", tmp_path / "docs" / "images")
+    shutil.copytree(SAMPLES, tmp_path / "samples")
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(language, code):
@@ -43,11 +43,34 @@ def run(server, tmp_path):
     return run
 
 
-def test_the_readme_shows_the_real_answer(run, tmp_path):
-    answer, shown = json.loads(run("sh", blocks("README.md", "sh")[1])), json.loads(blocks("README.md", "json")[0])
+def test_the_readme_runs_and_shows_the_real_answers(run, tmp_path):
+    _, fetch_samples, quantize, start, panel, scan, measure = blocks("README.md", "sh")
+    shutil.rmtree(tmp_path / "samples")
+    run("sh", fetch_samples)
+
+    answer, shown = json.loads(run("sh", quantize)), json.loads(blocks("README.md", "json")[0])
     assert answer.pop("image")["base64"].startswith(shown.pop("image")["base64"].removesuffix("..."))
+    trace = answer.pop("trace")
+    assert [row for row in shown["trace"] if row in trace] == shown.pop("trace")
     assert answer == shown
-    assert (tmp_path / "e.png").read_bytes().startswith(b"\x89PNG")
+
+    assert start == "FEWTONE_SOURCES=photos=samples fewtone serve\n"
+    assert run("sh", panel + scan + measure) == blocks("README.md", "text")[0]
+    for name, grays in {"lake.png": 4, "screen.png": 4, "page.png": 2, "cover.tif": 3}.items():
+        with Image.open(tmp_path / name) as image:
+            assert len(image.getcolors()) == grays
+
+
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +92,7 @@ def test_an_example_writes_its_picture(run, tmp_path, page, language, result, si
 
 
 def test_the_segmenting_examples_print_what_is_shown(run, tmp_path):
-    (tmp_path / "docs").mkdir(exist_ok=True)
+    (tmp_path / "docs").mkdir()
     shutil.copy(ROOT / "docs" / "samples.py", tmp_path / "docs")
     assert [run("sh", code) for code in blocks("docs/segmenting.md", "sh")] == blocks("docs/segmenting.md", "text")
 

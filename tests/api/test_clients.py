@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from tests.support import ROOT, program
+from tests.support import ROOT, SAMPLES, program
 
 TYPESCRIPT = """
 import type { paths } from "./api";
@@ -38,7 +38,7 @@ const noPicture: Bodies["application/octet-stream"] = 5;
 
 @pytest.fixture(scope="module")
 def server(serve):
-    return serve(FEWTONE_SOURCES=f"photos={ROOT / 'docs'}")
+    return serve(FEWTONE_SOURCES=f"photos={SAMPLES.parent}")
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_openapi_python_client(run, server, tmp_path, monkeypatch):
     render, quantize, by_url = (
         import_module(f"fewtone_client.api.pictures.{name}") for name in ("render", "quantize", "render_from_source")
     )
-    picture = (ROOT / "docs/images/lake.jpg").read_bytes()
+    picture = (SAMPLES / "lake.jpg").read_bytes()
 
     def call(route, *path, **arguments):
         """The answers of the route's sync and async functions."""
@@ -80,7 +80,7 @@ def test_openapi_python_client(run, server, tmp_path, monkeypatch):
 
     form = models.RenderFilesBody(image=types.File(payload=BytesIO(picture), file_name="lake.jpg"))
     files = [*call(render, body=types.File(payload=picture)), *call(render, body=form)]
-    for file in [*files, *call(by_url, "photos", "images/lake.jpg")]:
+    for file in [*files, *call(by_url, "photos", "samples/lake.jpg")]:
         assert Image.open(file.payload).size == (40, 25)
     assert [report.n for report in call(quantize, body=types.File(payload=picture))] == [4, 4]
 
@@ -89,7 +89,7 @@ def test_the_java_client(run, server, tmp_path):
     program("javac")
     (code,) = re.findall(r"```java\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)
     (tmp_path / "Client.java").write_text(code.replace("http://127.0.0.1:8000", server.url))
-    (tmp_path / "docs").symlink_to(ROOT / "docs")
+    (tmp_path / "samples").symlink_to(SAMPLES)
     run("java", "Client.java")
     with Image.open(tmp_path / "lake.png") as image:
         assert (image.size, len(image.getcolors())) == ((400, 250), 4)

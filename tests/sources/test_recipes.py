@@ -13,7 +13,7 @@ import yaml
 from PIL import Image
 
 from app.signing import sign
-from tests.support import ROOT, program
+from tests.support import ROOT, SAMPLES, program
 
 PAGES = (ROOT / "docs/urls.md").read_text() + (ROOT / "docs/recipes.md").read_text()
 SHOWN = "http://127.0.0.1:8000"
@@ -31,7 +31,7 @@ def server(serve):
     setting, *command = shlex.split(example("sh", "fewtone serve"))
     name, folder = setting.removeprefix("FEWTONE_SOURCES=").split("=")
     assert command == ["fewtone", "serve"]
-    return serve(FEWTONE_SOURCES=f"{name}={ROOT / folder}")
+    return serve(FEWTONE_SOURCES=f"{name}={SAMPLES.parent / folder}")
 
 
 @pytest.fixture
