@@ -30,8 +30,9 @@ def auto(gray: Array, levels: Array, chroma: Chroma | None = None) -> Callable[[
     if not page.is_picture.any():
         return partial(ordered, canvas, levels)
 
-    box, is_picture = picture_pixels(page.is_picture, page.ink, page.cells.side)
+    cells, ink, side = page.is_picture, page.ink, page.cells.side
     del page  # 5 bytes a pixel
+    box, is_picture = picture_pixels(cells, ink, side)
     np.copyto(canvas[box], gray[box], where=is_picture)
     if is_coarse(levels):
         draw_captions(canvas[box], gray[box], is_picture, levels)

@@ -12,7 +12,7 @@ from app.imaging.page.pooling import by_pixel, pool
 from app.imaging.windows import highest
 from app.jit import Array, at, inline, kernel, reads, wide
 
-FAR = 254
+FAR = 254  # the distance of a pixel that has no source yet
 BLEND = 1  # in place of ink: a pixel of the soft edge between two regions
 LAYERS = f"{reads('uint8')}, uint8[:, :, ::1], int32[:, ::1], uint8[:, ::1], int16[:, ::1], uint8[:, ::1], int64"
 
@@ -83,6 +83,7 @@ def _spread(
                         for from_y, from_x in ((at(y), at(x - step)), (at(y - step), at(x))):
                             if best and from_y < at(height) and from_x < at(width):
                                 distance, source = distances[from_y, from_x] + 1, sources[from_y, from_x]
+                                distance -= distance == FAR  # stop counting, but go on spreading
                                 if distance == 1:
                                     differs = abs(wide(gray[at(y), at(x)]) - palette[0, at(source)]) > limit
                                     if len(chroma) and not differs:

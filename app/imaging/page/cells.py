@@ -57,8 +57,8 @@ def measure_cells(planes: list[Array], side: int) -> Cells:
     colours = np.array([np.asarray(Image.fromarray(plane).reduce(side)) for plane in planes], np.int16)
     contrast = np.max([pool(np.maximum, plane, side) - pool(np.minimum, plane, side) for plane in planes], axis=0)
     nearby = highest(contrast, 1)
-    quietest_tenth = int(np.searchsorted(count(contrast.ravel()).cumsum(), contrast.size / 10))
-    return Cells(side, colours, contrast, nearby, min(quietest_tenth, MOST_NOISE), _ringing(contrast, nearby))
+    quietest_fifth = int(np.searchsorted(count(contrast.ravel()).cumsum(), contrast.size / 5))
+    return Cells(side, colours, contrast, nearby, min(quietest_fifth, MOST_NOISE), _ringing(contrast, nearby))
 
 
 def _ringing(contrast: Array, nearby: Array) -> float:
