@@ -7,8 +7,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from app.options import Options
 from app.pipeline import Job, render
+from tests.dashboards import dashboard
 from tests.documents import spoiled, writing
-from tests.pictures import page, saved
+from tests.pictures import saved
 
 IMAGES = Path(__file__).parent / "images"
 SAMPLES = Path(__file__).parent.parent / "app/static/samples"
@@ -41,12 +42,11 @@ tiles = {
 }
 sheet(tiles, 3, "RGB").save(IMAGES / "before-after.png", optimize=True)
 
-original = page(242, 400, 280, inset=lake).image
-tiles = {}
+original, part = dashboard("light").image, (10, 0, 410, 464)
+tiles = {"Original": original.crop(part)}
 for dither in ("auto", "diffusion", "atkinson", "ordered", "none"):
-    for levels in ("0,255", "0,85,170,255"):
-        tiles[f"{dither}, {levels.count(',') + 1} grays"] = rendered(original, levels=levels, dither=dither)
-sheet(tiles, 2, "L").save(IMAGES / "dithers.png", optimize=True)
+    tiles[dither] = rendered(original, levels="0,255", dither=dither).crop(part)
+sheet(tiles, 2, "RGB").save(IMAGES / "dithers.png", optimize=True)
 
 Image.fromarray(spoiled(writing(1.5), noise=2)).save(SAMPLES / "page.jpg", quality=80, dpi=(200, 200))
 original = Image.open(SAMPLES / "page.jpg")

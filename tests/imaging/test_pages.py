@@ -83,6 +83,12 @@ def test_enlarging_draws_no_false_outline(client, width):
         assert np.count_nonzero(np.diff(line)) == 2
 
 
+def test_a_large_halftone_keeps_its_dots(client):
+    pixels = np.full((700, 700), 255, np.uint8)
+    pixels[40:660:2, 40:660:2] = 0
+    assert np.array_equal(auto(client, pixels), pixels)
+
+
 def test_a_photographed_page_gets_white_paper(client):
     sheet = page(230, size=20)
     light = np.linspace(1, 0.55, 450)

@@ -55,7 +55,8 @@ class Background:
 def _chroma_difference(chroma: Array, y: int, x: int, palette: Array, source: int) -> int:
     """Callers test that there is chroma: with a branch in here, numba would count references at each call."""
     y, x, source = at(y), at(x), at(source)
-    return max(abs(wide(chroma[0, y, x]) - palette[1, source]), abs(wide(chroma[1, y, x]) - palette[2, source]))
+    blue, red = wide(chroma[0, y, x]) - wide(palette[1, source]), wide(chroma[1, y, x]) - wide(palette[2, source])
+    return max(abs(blue), abs(red))
 
 
 @inline

@@ -45,7 +45,7 @@ def _under_text(page: Page, fills: Array, text_sides: Array, levels: Array) -> t
     regions, text, gap = page.regions, page.text, _widest_gap(levels)
     numbers, fills = regions.numbers.ravel(), fills.ravel().astype(np.float32)
     means, squares = (np.bincount(numbers, values) / regions.areas for values in (fills, fills**2))
-    spread = 2 * np.sqrt((squares - means**2).clip(0))
+    spread = 2 * np.sqrt((squares - means**2).clip(0))  # how far a gradient goes either way
     classes = nearest_classes(levels, means - text_sides * (min(TEXT_LEAN, gap // 4) - spread).clip(0))
     keeps_tone = np.abs(levels[classes] - means) + spread <= gap / 2 + TEXT_LEAN
 
@@ -64,7 +64,8 @@ def _paper_curve(paper: int, is_scan: bool, gap: int) -> Array:
     alike = min(LIKE_PAPER, gap // 2)
     if paper >= LIGHT_PAPER or is_scan:
         return np.where(paper - alike <= GRAYS, 255, GRAYS * 255 // max(paper, 1)).astype(np.uint8)
-    return np.where(paper + alike >= GRAYS if paper <= DARK_PAPER else False, 0, GRAYS).astype(np.uint8)
+    black = paper + alike if paper <= DARK_PAPER else 0
+    return np.where(black >= GRAYS, 0, GRAYS).astype(np.uint8)
 
 
 def _snap_to_levels(levels: Array) -> Array:

@@ -19,6 +19,7 @@ def picture_cells(cells: Cells, regions: Regions, shows_background: Array, text:
     """Which cells belong to a picture."""
     numbers, is_uneven = regions.numbers, _is_uneven(cells)
     is_calm = cells.nearby_contrast < TEXT_CONTRAST
+    # A card is a region with text on it that has no texture between the letters, though it may be a gradient.
     texture = np.bincount(numbers[is_calm], is_uneven[is_calm] - LEAST_TEXTURE, len(regions.areas))
     is_card = text.is_on(regions) & (texture <= 0)
     is_card[regions.paper] |= regions.paper_share > 0.4
