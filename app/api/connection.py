@@ -41,7 +41,7 @@ class Connection(HttpToolsProtocol):
         _cancel(self._reader_timer)
         super().connection_lost(error)
 
-    def data_received(self, data: bytes) -> None:
+    def data_received(self, data: bytes | memoryview) -> None:
         self._unset_keepalive_if_required()
         if not self._in_body:
             self._head_bytes += len(data)
@@ -82,7 +82,7 @@ class Connection(HttpToolsProtocol):
         _cancel(self._reader_timer)
         super().resume_writing()
 
-    def _start_again_without_upgrade(self, rest: bytes) -> None:
+    def _start_again_without_upgrade(self, rest: bytes | memoryview) -> None:
         """Java and curl offer HTTP/2 in `Upgrade`. A server may ignore that, but httptools then skips the body."""
         headers = [b"%b: %b" % header for header in self.headers if header[0] != b"upgrade"]
         if len(headers) == len(self.headers):  # the method is CONNECT

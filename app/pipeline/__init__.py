@@ -4,25 +4,18 @@ Fitting finds the classes and applying gives them to pixels. They are apart so t
 or many files, can share one fit.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
-from time import perf_counter
-from typing import get_args
-
 from app.errors import InvalidOptionsError
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
 from app.options.model import NOT_FOR_COMPARISON
-from app.options.types import Method
 from app.pipeline.describe import Summary, histogram_and_curve
 from app.pipeline.fit import Fit, compare_methods, fit_classes
-from app.pipeline.passes import Pictures, read_and_count
+from app.pipeline.passes import finish_pages, read_and_count
 from app.pipeline.prepare import scale_of
+from app.pipeline.previews import preview, preview_methods
 from app.pipeline.read import Job
-from app.pipeline.show import shown_prepared, shown_result, thumbnail
-from app.pipeline.write import PageResult, finish_page, write_file
-from app.report import Analysis, Comparison, MethodPreview, MethodPreviews, Preview, Rendition, Report
+from app.pipeline.write import write_file
+from app.report import Analysis, Comparison, Rendition, Report
 
 __all__ = [
     "Fit",
@@ -46,7 +39,7 @@ def render(job: Job, fit: Fit | None = None) -> Rendition:
         fit = fit or fit_classes(tally, scale, job.options)
     summary = Summary(job, fit, tally)
     with job.stage("encode"):
-        data = write_file(_apply(job, pictures, fit, tally, summary), len(job.page_numbers), job.options)
+        data = write_file(finish_pages(job, pictures, fit, tally, summary), len(job.page_numbers), job.options)
     return Rendition(Report(**summary.facts()), data, job.options.file_type.media_type)
 
 
@@ -57,7 +50,7 @@ def analyze(job: Job) -> Analysis:
         fit = fit_classes(tally, scale, job.options)
         more = histogram_and_curve(tally, fit.prepared_scale)
     summary = Summary(job, fit, tally)
-    for _ in _apply(job, pictures, fit, tally, summary):
+    for _ in finish_pages(job, pictures, fit, tally, summary):
         pass
     return Analysis(**summary.facts(), **more)
 
@@ -71,38 +64,6 @@ def compare(job: Job) -> Comparison:
         return Comparison(results=compare_methods(tally, scale, job.options))
 
 
-def preview(job: Job, with_prepared: bool) -> Preview:
-    """What `analyze` and `render` give, from one reading, with pictures for a viewer."""
-    scale, pictures, tally = read_and_count(job)
-    with job.stage("cluster"):
-        fit = fit_classes(tally, scale, job.options)
-        more = histogram_and_curve(tally, fit.prepared_scale)
-    summary = Summary(job, fit, tally)
-    with job.stage("encode"):
-        first = next(pages := _apply(job, pictures, fit, tally, summary))
-        more |= {"shown": shown_result(first), "prepared": shown_prepared(first) if with_prepared else None}
-        data = write_file(chain([first], pages), len(job.page_numbers), job.options)
-    return Preview(**summary.facts(), **more, file=data)
-
-
-def preview_methods(job: Job) -> MethodPreviews:
-    """The figures that `render` would give for each method, and a small copy of its picture."""
-    jobs = [replace(job, options=job.options.with_method(method)) for method in get_args(Method)]
-    scale, pictures, tally = read_and_count(jobs[0], coarse=True)
-
-    def run(job: Job) -> MethodPreview:
-        start = perf_counter()
-        fit = fit_classes(tally, scale, job.options)
-        milliseconds = round(1000 * (perf_counter() - start), 4)
-        summary = Summary(job, fit, tally)
-        small = thumbnail(next(pages := _apply(job, pictures, fit, tally, summary)))
-        for _ in pages:
-            pass
-        return MethodPreview(**summary.facts(), milliseconds=milliseconds, thumbnail=small)
-
-    return MethodPreviews(results=[*map(run, jobs)])
-
-
 def survey(job: Job) -> Scale:
     """For files that share a fit, the first pass. Add up their scales."""
     return scale_of(job.pictures())
@@ -111,8 +72,3 @@ def survey(job: Job) -> Scale:
 def count(job: Job, scale: Scale) -> Tally:
     """For files that share a fit, the second pass. Add up their tallies, and give the sum to `fit_classes`."""
     return read_and_count(job, scale)[2]
-
-
-def _apply(job: Job, pictures: Pictures, fit: Fit, tally: Tally, summary: Summary) -> Iterator[PageResult]:
-    for picture in pictures():
-        yield summary.noted(finish_page(picture, fit, tally, job.options))

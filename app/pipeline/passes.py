@@ -1,4 +1,4 @@
-"""The passes over a job's pages that come before fitting: one finds their scale, and one counts their pixels.
+"""The passes over a job's pages: to find their scale, to count their pixels and, after fitting, to finish them.
 
 A single page is read once and kept. A stack is read anew for each pass, so as to hold one page at a time.
 """
@@ -11,9 +11,11 @@ from app.imaging.picture import Picture
 from app.imaging.values.exact import ExactTally
 from app.imaging.values.scale import Scale
 from app.imaging.values.tally import Tally
-from app.pipeline.fit import count_pixels
+from app.pipeline.describe import Summary
+from app.pipeline.fit import Fit, count_pixels
 from app.pipeline.prepare import needs_the_range, prepare, prepared_scale, scale_of
 from app.pipeline.read import Job
+from app.pipeline.write import PageResult, finish_page
 
 Pictures = Callable[[], Iterable[Picture]]  # each call goes through the pages once
 
@@ -37,6 +39,12 @@ def read_and_count(job: Job, scale: Scale | None = None, coarse: bool = False) -
         pictures = prepared if is_stack else _kept(prepared())
         tally = tally or reduce(add, (count_pixels(each, common_scale, job.options, coarse) for each in pictures()))
     return common_scale, pictures, tally
+
+
+def finish_pages(job: Job, pictures: Pictures, fit: Fit, tally: Tally, summary: Summary) -> Iterator[PageResult]:
+    """Apply the fit to each page, and note its figures in `summary`."""
+    for picture in pictures():
+        yield summary.noted(finish_page(picture, fit, tally, job.options))
 
 
 def _kept(pictures: Iterable[Picture]) -> Pictures:

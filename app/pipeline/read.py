@@ -9,7 +9,7 @@ from time import perf_counter
 from typing import Self
 
 from app.codecs.read.formats import open_file
-from app.codecs.read.gray import read_picture
+from app.codecs.read.gray.picture import read_picture
 from app.codecs.read.page import ImageFile, Page, Wanted
 from app.errors import InvalidOptionsError, TooLargeError
 from app.imaging.missing import leave_out

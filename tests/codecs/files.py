@@ -6,7 +6,7 @@ import zlib
 import numpy as np
 
 from app.codecs.read.formats import open_file
-from app.codecs.read.gray import read_picture
+from app.codecs.read.gray.picture import read_picture
 from app.codecs.read.page import Wanted
 
 

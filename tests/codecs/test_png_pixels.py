@@ -5,8 +5,8 @@ import imagecodecs
 import numpy as np
 import pytest
 
-from app.codecs.read.png_chunks import END, SIGNATURE, chunk, read_chunks
-from app.codecs.read.png_pixels import stored_samples
+from app.codecs.read.png.chunks import END, SIGNATURE, chunk, read_chunks
+from app.codecs.read.png.pixels import stored_samples
 from app.errors import DamagedImageError
 
 FILTER = imagecodecs.PNG.FILTER

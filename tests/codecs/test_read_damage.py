@@ -11,7 +11,8 @@ import numpy as np
 import pillow_heif
 import pytest
 
-from app.codecs.read import jpeg, png_pixels
+from app.codecs.read.jpeg import reader as jpeg
+from app.codecs.read.png import pixels as png_pixels
 from app.errors import DamagedImageError
 from tests.codecs.files import chunk, png, read, with_chunk
 from tests.pictures import photo, saved

@@ -8,10 +8,10 @@ import imagecodecs
 from PIL import AvifImagePlugin
 
 from app.codecs.read.damage import blaming_the_file
+from app.codecs.read.gray.transfer import with_transfer
 from app.codecs.read.heif import check_items, primary_properties
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
 from app.codecs.read.pillow import Frames, check_reach, describe, open_image
-from app.codecs.read.transfer import with_transfer
 
 AvifImagePlugin.DEFAULT_MAX_THREADS = 1
 

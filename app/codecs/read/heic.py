@@ -6,10 +6,10 @@ import numpy as np
 import pillow_heif
 
 from app.codecs.read.damage import blaming_the_file, damaged
+from app.codecs.read.gray.samples import unpremultiply
+from app.codecs.read.gray.transfer import with_transfer
 from app.codecs.read.heif import check_items
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
-from app.codecs.read.samples import unpremultiply
-from app.codecs.read.transfer import with_transfer
 
 pillow_heif.options.THUMBNAILS = pillow_heif.options.DEPTH_IMAGES = pillow_heif.options.AUX_IMAGES = False
 pillow_heif.options.DECODE_THREADS = 0  # tiles are decoded on the calling thread

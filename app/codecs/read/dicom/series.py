@@ -8,12 +8,12 @@ import numpy as np
 from pydicom.dataset import Dataset
 from pydicom.pixels.processing import apply_color_lut
 
-from app.codecs.read.bands import masked_where
 from app.codecs.read.damage import blaming_the_file
 from app.codecs.read.dicom.geometry import Place, heights, slice_spacing
 from app.codecs.read.dicom.instance import Instance, number, numbers, read_instance
 from app.codecs.read.dicom.pixels import PixelData, check_syntax
 from app.codecs.read.dicom.values import Rescale, Scale, padding, union, window
+from app.codecs.read.gray.bands import masked_where
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, check_page_count, max_value_of
 from app.errors import UnsupportedImageError
 from app.jit import Array

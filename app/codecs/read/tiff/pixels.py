@@ -7,8 +7,8 @@ from math import prod
 import numpy as np
 from tifffile import TiffPage
 
-from app.codecs.read.bands import masked_where
 from app.codecs.read.damage import damaged
+from app.codecs.read.gray.bands import masked_where
 from app.codecs.read.page import Wanted, check_bands
 from app.codecs.read.tiff.segments import read_samples, segment_bytes
 from app.codecs.read.tiff.shown import COLOURS, shown

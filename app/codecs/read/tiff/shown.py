@@ -4,9 +4,9 @@ import numpy as np
 from PIL import Image
 from tifffile import EXTRASAMPLE, PHOTOMETRIC, TiffPage
 
-from app.codecs.read.colour import srgb_converter, srgb_transform
 from app.codecs.read.damage import damaged
-from app.codecs.read.samples import unpremultiply
+from app.codecs.read.gray.colour import srgb_converter, srgb_transform
+from app.codecs.read.gray.samples import unpremultiply
 from app.imaging.picture import rescale, strips
 from app.jit import Array
 

@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image
 
 from app.codecs.read.damage import blaming_the_file, damaged
-from app.codecs.read.png_chunks import CHANNELS, Header, is_intact
-from app.codecs.read.png_filters import PAETH, unfilter
+from app.codecs.read.png.chunks import CHANNELS, Header, is_intact
+from app.codecs.read.png.filters import PAETH, unfilter
 from app.jit import Array
 
 ZLIB_HEADER_BYTES = 2

@@ -6,10 +6,10 @@ from functools import partial
 
 from PIL import Image
 
-from app.codecs.read.chroma import LumaPage
-from app.codecs.read.colour import srgb_transform
-from app.codecs.read.jpeg_markers import JPEG_LS, Structure, read_structure
-from app.codecs.read.jpeg_pixels import decode
+from app.codecs.read.gray.chroma import LumaPage
+from app.codecs.read.gray.colour import srgb_transform
+from app.codecs.read.jpeg.markers import JPEG_LS, Structure, read_structure
+from app.codecs.read.jpeg.pixels import decode
 from app.codecs.read.metadata import Dpi, print_grid, read_exif
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
 from app.errors import UnsupportedImageError

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from app.codecs.read.damage import blaming_the_file, damaged
-from app.codecs.read.jpeg_markers import Structure
+from app.codecs.read.jpeg.markers import Structure
 from app.jit import Array
 
 END_MARKER = b"\xff\xd9"

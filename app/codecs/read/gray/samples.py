@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from PIL import Image
 
-from app.codecs.read.colour import srgb_converter, srgb_transform
+from app.codecs.read.gray.colour import srgb_converter, srgb_transform
 from app.codecs.read.page import Page, Raster
 from app.imaging.picture import rescale, strips
 from app.jit import Array

@@ -8,10 +8,10 @@ import numpy as np
 from app.codecs.read import jpeg
 from app.codecs.read.boxes import box, boxes
 from app.codecs.read.damage import blaming_the_file
-from app.codecs.read.jpegxl_header import ALPHA, BLACK, Header, as_12_bit, read_header
+from app.codecs.read.gray.samples import unpremultiply
+from app.codecs.read.gray.transfer import with_transfer
+from app.codecs.read.jpegxl.header import ALPHA, BLACK, Header, as_12_bit, read_header
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
-from app.codecs.read.samples import unpremultiply
-from app.codecs.read.transfer import with_transfer
 from app.errors import DamagedImageError, TooLargeError, UnsupportedImageError
 from app.imaging.picture import check_size
 

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from app.codecs.read.bands import normalised_difference, pick_bands
-from app.codecs.read.chroma import chroma_of
-from app.codecs.read.luma import luma_of
+from app.codecs.read.gray.bands import normalised_difference, pick_bands
+from app.codecs.read.gray.chroma import chroma_of
+from app.codecs.read.gray.luma import luma_of
 from app.codecs.read.page import Page, Raster, Wanted
 from app.imaging.missing import either, find_missing
 from app.imaging.picture import Picture, extremes, strips

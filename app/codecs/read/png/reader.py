@@ -7,10 +7,11 @@ import numpy as np
 from PIL import Image
 
 from app.codecs.read.damage import damaged
+from app.codecs.read.gray.transfer import with_transfer
 from app.codecs.read.metadata import INCHES_PER_METRE, print_grid, read_exif
 from app.codecs.read.page import ImageFile, Page, Raster, Wanted, max_value_of
 from app.codecs.read.pillow import Frames
-from app.codecs.read.png_chunks import (
+from app.codecs.read.png.chunks import (
     CHANNELS,
     END,
     GRAY_ALPHA,
@@ -21,8 +22,7 @@ from app.codecs.read.png_chunks import (
     inflated,
     read_chunks,
 )
-from app.codecs.read.png_pixels import stored_samples
-from app.codecs.read.transfer import with_transfer
+from app.codecs.read.png.pixels import stored_samples
 
 
 def open_file(data: bytes, max_pixels: int) -> ImageFile:

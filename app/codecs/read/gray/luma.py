@@ -3,9 +3,9 @@
 import numpy as np
 from PIL import Image, ImageCms
 
-from app.codecs.read.colour import GRAY_MODES, srgb_transform
+from app.codecs.read.gray.colour import GRAY_MODES, srgb_transform
+from app.codecs.read.gray.samples import Strips, mode_of, shape_of, shown_strips, stored_strips
 from app.codecs.read.page import Page, Raster
-from app.codecs.read.samples import Strips, mode_of, shape_of, shown_strips, stored_strips
 from app.imaging.picture import rescale, strips
 from app.imaging.turn import upright
 from app.jit import Array, at, inline, kernel, reads, wide

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from PIL import Image
 
-from app.codecs.read.colour import GRAY_MODES
+from app.codecs.read.gray.colour import GRAY_MODES
+from app.codecs.read.gray.samples import mode_of, shape_of, shown_strips
 from app.codecs.read.page import Page, Raster, Wanted
-from app.codecs.read.samples import mode_of, shape_of, shown_strips
 from app.imaging.picture import strips
 from app.imaging.turn import upright
 from app.jit import Array
