@@ -6,7 +6,7 @@ from collections.abc import Callable
 from io import BufferedIOBase
 from typing import cast
 
-from app.errors import FewtoneError, InternalError, TooLargeError, describe
+from app.errors import DamagedImageError, FewtoneError, InternalError, TooLargeError, describe
 from app.jobs import messages
 from app.jobs.messages import Need, Outcome
 
@@ -53,7 +53,8 @@ def _run(function: Callable[..., object], bodies: list[bytes]) -> Outcome:
 def _for_the_pool(error: BaseException) -> FewtoneError:
     """An error that pickles, and whose `cause` says what its traceback would."""
     if isinstance(error, FewtoneError):
-        error.cause = describe(error.__cause__) if error.__cause__ else None
+        if error.__cause__ or isinstance(error, DamagedImageError):  # our own finding of damage may be a bug too
+            error.cause = describe(error.__cause__ or error)
         error.__cause__ = error.__context__ = None  # their frames hold the pixels
         return error.with_traceback(None)
     known = TooLargeError("The picture takes too much memory.") if isinstance(error, MemoryError) else InternalError()

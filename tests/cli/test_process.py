@@ -13,6 +13,7 @@ import pytest
 
 from app import pipeline
 from app.batch import progress
+from app.pipeline import passes
 from tests.cli.helpers import JPEG, PNG, SLICES, STACK, convert, lay, listing
 from tests.servers import FEWTONE
 from tests.support import render, tiff, wait_until
@@ -36,8 +37,8 @@ def test_a_crashing_decoder_costs_only_its_file(monkeypatch, capsys):
 
 def test_a_terminal_shows_progress_within_a_stack(monkeypatch, capsys):
     lay({"a.tif": STACK})
-    finish = pipeline.finish_page
-    monkeypatch.setattr(pipeline, "finish_page", lambda *arguments: time.sleep(0.15) or finish(*arguments))
+    finish = passes.finish_page
+    monkeypatch.setattr(passes, "finish_page", lambda *arguments: time.sleep(0.15) or finish(*arguments))
     monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert convert("a.tif --page all -o a.zip") == 0

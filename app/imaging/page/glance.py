@@ -7,7 +7,7 @@ from app.jit import Array
 BLOCK = 16  # pixels a side; only every other row is read
 EDGE_CONTRAST = 32
 TWO_TONE_SHARE = 0.45  # of the blocks with an edge; most photos have under a third, most pages over two thirds
-LEAST_TEXT_BLOCKS = 5
+LEAST_TEXT_BLOCKS, LEAST_TEXT_SHARE = 5, 0.002  # a large photo has a few such blocks by chance
 
 
 def edge_width(gray: Array) -> int | None:
@@ -44,7 +44,7 @@ def _may_be_page(blocks: Array, low: Array, high: Array) -> bool:
     is_flat = np.maximum(_share(blocks - low <= 2), _share(high - blocks <= 2)) >= 0.4
     is_light = blocks > low + contrast // 2
     has_strokes = has_edge & (_share(is_light[:, 1:] != is_light[:, :-1]) >= 0.15)
-    has_text = np.count_nonzero(has_strokes & is_flat) >= LEAST_TEXT_BLOCKS
+    has_text = np.count_nonzero(has_strokes & is_flat) >= max(LEAST_TEXT_BLOCKS, LEAST_TEXT_SHARE * is_flat.size)
     has_flat_fills = np.mean((contrast == 0) & (low > 0) & (high < 255)) >= 0.02  # a photo is so even only if clipped
     return bool(has_margin or has_flat_fills or is_mostly_paper or has_plain_edges or has_text)
 
