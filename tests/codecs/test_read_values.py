@@ -174,3 +174,12 @@ def exif(tags):
 def test_a_scans_resolution_is_read(format, options, expected):
     grid = open_file(saved(COLOUR, format, **options), 10**6).page(1).grid
     assert (grid and (round(1 / grid.transform[0]), round(1 / grid.transform[4]))) == expected
+
+
+@pytest.mark.parametrize(("depth", "quarters"), [(8, 0), (10, 0), (8, 1)])
+def test_an_avif_is_cropped_before_it_is_turned(tmp_path, depth, quarters):
+    gray = np.random.default_rng(0).integers(0, 256, (30, 41), np.uint8)
+    (tmp_path / "in.png").write_bytes(saved(np.dstack([gray] * 3)))
+    flags = f"--lossless --depth {depth} --crop 4,2,20,15 --irot {quarters} in.png out.avif"
+    subprocess.run([program("avifenc"), *flags.split()], cwd=tmp_path, check=True, capture_output=True)
+    assert np.array_equal(read((tmp_path / "out.avif").read_bytes()), np.rot90(gray[2:17, 4:24], quarters))

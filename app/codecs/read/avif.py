@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 import imagecodecs
-from PIL import AvifImagePlugin
+from PIL import AvifImagePlugin, Image
 
 from app.codecs.read.damage import blaming_the_file
 from app.codecs.read.gray.transfer import with_transfer
@@ -38,9 +38,31 @@ def open_file(data: bytes, max_pixels: int) -> ImageFile:
             stored = replace(first, load=load, bit_depth=depth, max_value=max_value_of(depth), bands=bands)
         else:
             stored = replace(first, load=partial(frames.load, number))
-        return with_transfer(stored, curve, primaries)
+        return with_transfer(_cropped(stored, dict(properties).get(b"clap", b"")), curve, primaries)
 
     return ImageFile(getattr(image, "n_frames", 1), page, is_animation=True)
+
+
+def _cropped(page: Page, crop: bytes | memoryview) -> Page:
+    """Cut to the file's crop box, which neither decoder applies. One that is not inside the picture is ignored."""
+    fractions = struct.unpack(">4IiIiI", crop) if len(crop) == 32 else (0, 0)
+    if not all(fractions[1::2]):
+        return page
+    # Its size, and how far its centre is from the picture's.
+    width, height, across, down = (top / bottom for top, bottom in zip(fractions[::2], fractions[1::2], strict=True))
+    full_width, full_height = page.stored_size
+    left, top = round(across + (full_width - width) / 2), round(down + (full_height - height) / 2)
+    right, bottom = left + round(width), top + round(height)
+    if not (0 <= left < right <= full_width and 0 <= top < bottom <= full_height):
+        return page
+
+    def load(wanted: Wanted) -> Raster:
+        whole = page.load(wanted)
+        return (
+            whole.crop((left, top, right, bottom)) if isinstance(whole, Image.Image) else whole[top:bottom, left:right]
+        )
+
+    return replace(page, stored_size=(right - left, bottom - top), load=load)
 
 
 def _flags(data: bytes, properties: list[tuple[bytes, memoryview]]) -> int:
