@@ -13,6 +13,9 @@ from zlib_ng import zlib_ng
 
 from app.clustering.histogram import Histogram
 from app.clustering.optimal import optimal
+from app.codecs.read.formats import open_file
+from app.codecs.read.gray.picture import read_picture
+from app.codecs.read.page import Wanted
 from app.codecs.write.bitmap import Bitmap
 from app.codecs.write.palette import OutputPalette
 from app.codecs.write.png import write_png
@@ -33,11 +36,21 @@ def run(inputs):
     gray = luma(inputs.jpeg(2))
     rows = [
         [work, best_ms(ours), library, best_ms(theirs)]
-        for work, ours, library, theirs in (*_levels(np.asarray(gray)), *_pixels(gray), *_writing(np.asarray(gray)))
+        for pieces in (_reading(inputs), _levels(np.asarray(gray)), _pixels(gray), _writing(np.asarray(gray)))
+        for work, ours, library, theirs in pieces
     ]
     rows.append(asyncio.run(_hand_over(inputs.jpeg(12))))
     columns = ["Work", "Ours, ms", "Library", "Its ms", "Its time over ours"]
     table("Pieces written by hand", columns, [[*row, f"{row[3] / row[1]:,.1f}×"] for row in rows])
+
+
+def _reading(inputs):
+    def ours(data):
+        return lambda: read_picture(open_file(data, 10**8).page(1), Wanted())
+
+    photo = luma(inputs.jpeg(2))
+    for kind, data in {"gray photo": saved(photo), "colour screenshot": inputs.screenshot}.items():
+        yield f"Reading a PNG as gray: a {kind}", ours(data), "Pillow", lambda data=data: luma(data).convert("L")
 
 
 def _levels(pixels):
