@@ -93,7 +93,7 @@ def test_a_bad_file_is_counted_by_format_and_its_cause_logged(small):
     before = small.metric("fewtone_failures_total", format="PNG", code="damaged_image")
     line = small.logged(post(small.client, "render", PNG[:100] + bytes(50) + PNG[150:]))
     assert (line["code"], line["format"]) == ("damaged_image", "PNG")
-    assert "read/" in line["cause"]
+    assert "png/pixels.py" in line["cause"]
     assert small.metric("fewtone_failures_total", format="PNG", code="damaged_image") == before + 1
 
 
