@@ -211,6 +211,7 @@ def endless(exchange):
         exchange.wfile.write(bytes(2**16))
 
 
+CHUNKED = b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n"
 BOMB = gzip.compress(bytes(50_000_000))
 FAULTS = {
     "500": (lambda exchange: exchange.reply(b"", 500), 502),
@@ -223,7 +224,7 @@ FAULTS = {
     "no HTTP": (lambda exchange: exchange.wfile.write(b"SSH-2.0\r\n\r\n"), 502),
     "a closed door": (lambda exchange: exchange.connection.shutdown(socket.SHUT_RDWR), 502),
     "less than its length": (lambda exchange: cut_off(exchange, content_length=2000), 502),
-    "bad chunks": (lambda exchange: cut_off(exchange, content_length=None, transfer_encoding="chunked"), 502),
+    "bad chunks": (lambda exchange: exchange.wfile.write(CHUNKED + b"no size\r\n"), 502),
     "bad gzip": (lambda exchange: exchange.reply(picture(), content_encoding="gzip"), 502),
     "a huge length": (lambda exchange: exchange.reply(b"BM", content_length=10**12), 413),
     "no end": (endless, 413),
@@ -240,6 +241,16 @@ def test_a_failing_origin(web, server, origin, fault):
         assert not any(secret in text for secret in (origin.address, PASSWORD, TOKEN, "/img/", "Traceback"))
     origin.file(data := picture(), name)
     assert web.get(f"/v1/render/web/{name}").content == rendered(web, data)
+
+
+def test_a_chunk_that_goes_bad_later_is_refused(web, origin):
+    def page(exchange):
+        exchange.wfile.write(CHUNKED + b"2\r\nBM\r\n")
+        time.sleep(0.1)
+        exchange.wfile.write(b"no size\r\n")
+
+    # aiohttp does not tell a body's reader of this fault, so it usually ends as a pause does.
+    assert web.get(f"/v1/render/web/{origin.add(page)}").json()["code"] in ("origin_failed", "origin_timeout")
 
 
 def test_more_than_its_length_is_no_picture(web, origin):
