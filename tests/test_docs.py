@@ -1,23 +1,16 @@
 """The manual's examples, run as they stand against a real server."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from app.options import Options
 from app.settings import Settings
+from tests.examples import SHOWN, blocks, interpreter, run_in
 from tests.support import ROOT, SAMPLES, program
-
-
-def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
 
 
 @pytest.fixture(scope="module")
@@ -28,17 +21,11 @@ def server(serve):
 @pytest.fixture
 def run(server, tmp_path):
     shutil.copytree(SAMPLES, tmp_path / "samples")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def run(language, code):
         if "curl" in code:
             program("curl")
-        command = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}.get(language)
-        command = command or [program("node"), "--input-type=module", "--eval"]
-        code = code.replace("http://127.0.0.1:8000", server.url)
-        result = subprocess.run([*command, code], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
-        assert result.returncode == 0, result.stderr
-        return result.stdout.decode()
+        return run_in(tmp_path, *interpreter(language), code.replace(SHOWN, server.url))
 
     return run
 

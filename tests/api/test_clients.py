@@ -2,18 +2,15 @@
 
 import asyncio
 import json
-import os
-import re
-import subprocess
-import sys
+from functools import partial
 from importlib import import_module
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 from PIL import Image
 
-from tests.support import ROOT, SAMPLES, program
+from tests.examples import SHOWN, blocks, run_in
+from tests.support import SAMPLES, program
 
 TYPESCRIPT = """
 import type { paths } from "./api";
@@ -44,13 +41,7 @@ def server(serve):
 @pytest.fixture
 def run(client, tmp_path):
     (tmp_path / "openapi.json").write_text(json.dumps(client.get("/openapi.json").json()))
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-
-    def run(*command):
-        result = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True, text=True)
-        assert result.returncode == 0, result.stdout + result.stderr
-
-    return run
+    return partial(run_in, tmp_path)
 
 
 def test_openapi_typescript(run, tmp_path):
@@ -87,8 +78,8 @@ def test_openapi_python_client(run, server, tmp_path, monkeypatch):
 
 def test_the_java_client(run, server, tmp_path):
     program("javac")
-    (code,) = re.findall(r"```java\n(.*?)```", (ROOT / "docs/clients.md").read_text(), re.DOTALL)
-    (tmp_path / "Client.java").write_text(code.replace("http://127.0.0.1:8000", server.url))
+    (code,) = blocks("docs/clients.md", "java")
+    (tmp_path / "Client.java").write_text(code.replace(SHOWN, server.url))
     (tmp_path / "samples").symlink_to(SAMPLES)
     run("java", "Client.java")
     with Image.open(tmp_path / "lake.png") as image:

@@ -1,28 +1,23 @@
 """The examples of docs/urls.md and docs/recipes.md, run as they stand."""
 
-import os
 import re
 import shlex
-import subprocess
-import sys
 from io import BytesIO
-from pathlib import Path
 
 import pytest
 import yaml
 from PIL import Image
 
 from app.signing import sign
+from tests.examples import SHOWN, blocks, interpreter, run_in
 from tests.support import ROOT, SAMPLES, program
 
-PAGES = (ROOT / "docs/urls.md").read_text() + (ROOT / "docs/recipes.md").read_text()
-SHOWN = "http://127.0.0.1:8000"
-KEY = re.search(r"FEWTONE_SIGNING_KEYS=(\S+)", PAGES)[1]
+PAGES = "docs/urls.md", "docs/recipes.md"
+KEY = re.search(r"FEWTONE_SIGNING_KEYS=(\S+)", (ROOT / "docs/urls.md").read_text())[1]
 
 
 def example(language, holding=""):
-    blocks = re.findall(rf"^```{language}\n(.*?)^```", PAGES, re.DOTALL | re.MULTILINE)
-    (code,) = [block for block in blocks if holding in block]
+    (code,) = [block for page in PAGES for block in blocks(page, language) if holding in block]
     return code
 
 
@@ -36,14 +31,8 @@ def server(serve):
 
 @pytest.fixture
 def run(server, tmp_path):
-    path = os.pathsep.join([str(tmp_path), str(Path(sys.executable).parent), os.environ["PATH"]])
-
     def run(*command):
-        command = [part.replace(SHOWN, server.url) for part in command]
-        environment = os.environ | {"PATH": path, "FEWTONE_SIGNING_KEYS": KEY}
-        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
-        assert result.returncode == 0, result.stderr
-        return result.stdout
+        return run_in(tmp_path, *(part.replace(SHOWN, server.url) for part in command), FEWTONE_SIGNING_KEYS=KEY)
 
     return run
 
@@ -60,9 +49,7 @@ def test_the_first_example(run, tmp_path):
 
 @pytest.mark.parametrize("language", ["sh", "python", "js"])
 def test_signing(run, web, language):
-    command = {"sh": ["sh", "-ec"], "python": [sys.executable, "-c"]}.get(language)
-    command = command or [program("node"), "--input-type=module", "--eval"]
-    url = run(*command, example(language, "FEWTONE_SIGNING_KEYS")).strip()
+    url = run(*interpreter(language), example(language, "FEWTONE_SIGNING_KEYS")).strip()
     assert url == sign(url, KEY)
     assert web.get(url).headers["fewtone-n"] == "4"
 
