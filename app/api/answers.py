@@ -6,9 +6,7 @@ The server's own process only names `make`, so the pipeline and its libraries ar
 from base64 import b64encode
 from dataclasses import dataclass, field
 from hashlib import sha256
-from importlib import import_module
 from pickle import PickleBuffer
-from pkgutil import walk_packages
 from typing import Literal
 
 from app.codecs.read.formats import load_decoders
@@ -36,11 +34,8 @@ class Answer:
 
 def preload() -> None:
     """Load every kernel and decoder, so that no request waits for one."""
-    import app.imaging
-    import app.pipeline
+    import app.pipeline  # noqa: F401
 
-    for module in walk_packages(app.imaging.__path__, "app.imaging."):  # the pipeline may import a rare step late
-        import_module(module.name)
     load_decoders()
 
 

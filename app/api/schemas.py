@@ -1,5 +1,6 @@
 """What only HTTP answers with, and the parts of the OpenAPI document that FastAPI cannot infer."""
 
+from functools import cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -125,11 +126,12 @@ def by_url_responses(is_picture: bool) -> dict[int | str, dict[str, Any]]:
 
 
 def _options(without: tuple[str, ...]) -> list[dict[str, Any]]:
-    return [
-        _parameter(name, "query", schema.pop("description"), schema)
-        for name, schema in Options.schemas().items()
-        if name not in without
-    ]
+    return [parameter for parameter in _all_options() if parameter["name"] not in without]
+
+
+@cache
+def _all_options() -> list[dict[str, Any]]:
+    return [_parameter(name, "query", schema.pop("description"), schema) for name, schema in Options.schemas().items()]
 
 
 def _parameter(name: str, place: str, description: str, schema: dict[str, Any] = TEXT) -> dict[str, Any]:

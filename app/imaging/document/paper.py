@@ -8,6 +8,7 @@ from PIL import Image
 
 from app.imaging.count import quantile
 from app.imaging.document.solids import find_solids
+from app.imaging.pooling import by_pixel
 from app.imaging.windows import closing, lowest
 from app.jit import Array, at, inline, kernel, reads
 
@@ -51,7 +52,7 @@ class Paper:
 
     def pictures(self, shape: tuple[int, ...]) -> Array:
         """Which pixels belong to a picture."""
-        return self.is_picture.repeat(self.cell, 1)[:, : shape[1]].repeat(self.cell, 0)[: shape[0]]
+        return by_pixel(self.is_picture, self.cell, shape)
 
 
 @inline

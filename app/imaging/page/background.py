@@ -8,7 +8,7 @@ colour is its background, as an index into the flattened grid.
 import numpy as np
 
 from app.imaging.page.cells import SIDE, Cells
-from app.imaging.page.pooling import by_pixel, pool
+from app.imaging.pooling import by_pixel, pool
 from app.imaging.windows import highest
 from app.jit import Array, at, inline, kernel, reads, wide
 

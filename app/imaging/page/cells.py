@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image
 
 from app.imaging.count import count
-from app.imaging.page.pooling import pool
+from app.imaging.pooling import pool
 from app.imaging.windows import highest
 from app.jit import Array
 

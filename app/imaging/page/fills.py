@@ -16,7 +16,7 @@ LETTER_ROOM = (2, 6)  # pixels across and down that a letter covers beside its o
 
 
 def is_coarse(levels: Array) -> bool:
-    return _widest_gap(levels) > COARSE_GAP
+    return widest_gap(levels) > COARSE_GAP
 
 
 def choose_fills(page: Page, levels: Array) -> tuple[Array, Array]:
@@ -24,7 +24,7 @@ def choose_fills(page: Page, levels: Array) -> tuple[Array, Array]:
     regions, numbers, paper = page.regions, page.regions.numbers, page.regions.paper
     lightness = page.text.by_region(page.text.lightness, regions)
     is_scan = (page.cells.noise > 0 or not regions.is_flat[paper]) and lightness[paper] < 0
-    curve = _paper_curve(int(regions.grays[paper]), is_scan, _widest_gap(levels))
+    curve = _paper_curve(int(regions.grays[paper]), is_scan, widest_gap(levels))
     grays = curve[regions.grays]
 
     is_flat = regions.is_flat[numbers] & ~regions.is_shade
@@ -42,7 +42,7 @@ def choose_fills(page: Page, levels: Array) -> tuple[Array, Array]:
 
 def _under_text(page: Page, fills: Array, text_sides: Array, levels: Array) -> tuple[Array, Array]:
     """For each region: the class that suits its text, and whether all of it should take that class."""
-    regions, text, gap = page.regions, page.text, _widest_gap(levels)
+    regions, text, gap = page.regions, page.text, widest_gap(levels)
     numbers, fills = regions.numbers.ravel(), fills.ravel().astype(np.float32)
     means, squares = (np.bincount(numbers, values) / regions.areas for values in (fills, fills**2))
     spread = 2 * np.sqrt((squares - means**2).clip(0))  # how far a gradient goes either way
@@ -55,7 +55,7 @@ def _under_text(page: Page, fills: Array, text_sides: Array, levels: Array) -> t
     return classes, is_covered & keeps_tone & (regions.is_flat | text.is_on(regions))
 
 
-def _widest_gap(levels: Array) -> int:
+def widest_gap(levels: Array) -> int:
     return int(np.diff(levels).max())
 
 

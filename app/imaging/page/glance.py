@@ -22,7 +22,7 @@ def edge_width(gray: Array) -> int | None:
     has_edge = contrast >= EDGE_CONTRAST
     if not has_edge.any():
         return 1
-    if not _may_be_page(blocks, low, high):
+    if not _may_be_page(blocks, low, high, contrast, has_edge):
         return None
     left, right = blocks[:, :-1], blocks[:, 1:]
     steepest = (np.maximum(left, right) - np.minimum(left, right)).max(axis=(0, 1))
@@ -30,9 +30,7 @@ def edge_width(gray: Array) -> int | None:
     return round(np.quantile(contrast[is_upright] / steepest[is_upright], 0.15)) if is_upright.any() else 1
 
 
-def _may_be_page(blocks: Array, low: Array, high: Array) -> bool:
-    contrast = high - low
-    has_edge = contrast >= EDGE_CONTRAST
+def _may_be_page(blocks: Array, low: Array, high: Array, contrast: Array, has_edge: Array) -> bool:
     has_margin = all(side.mean() <= 0.1 for side in (has_edge[0], has_edge[-1], has_edge[:, 0], has_edge[:, -1]))
     usual = np.median(blocks[0, 0])  # on a scan this is the paper, which is the lightest gray beside most edges
     is_mostly_paper = usual >= 96 and np.mean(np.abs(high[has_edge] - usual) <= 40) >= 0.8

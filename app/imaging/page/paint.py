@@ -4,7 +4,7 @@ import numpy as np
 
 from app.imaging.page.background import BLEND
 from app.imaging.page.cells import SIDE
-from app.imaging.page.fills import choose_fills
+from app.imaging.page.fills import choose_fills, widest_gap
 from app.imaging.page.find import Page
 from app.imaging.page.strokes import SHADOW, draw_ink
 from app.jit import Array, at, inline, kernel, wide
@@ -27,7 +27,7 @@ def _outlined(canvas: Array, page: Page, fills: Array, behind_text: Array, level
     classes = np.arange(len(levels))
     lines = levels[np.where(classes < len(levels) / 2, classes + 1, classes - 1)].astype(np.uint8)
     by_source = page.regions.numbers.ravel(), page.cells.palette, fills, lines[behind_text]
-    return _outline(canvas, page.sources, page.ink, *by_source, page.cells.tolerance, int(np.diff(levels).max()) // 8)
+    return _outline(canvas, page.sources, page.ink, *by_source, page.cells.tolerance, widest_gap(levels) // 8)
 
 
 @kernel("(int32[:, ::1], uint8[::1], uint8[::1], int64[:, ::1])")

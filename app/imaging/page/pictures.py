@@ -4,9 +4,9 @@ import numpy as np
 
 from app.imaging.components import extents, label
 from app.imaging.page.cells import Cells
-from app.imaging.page.pooling import by_pixel
 from app.imaging.page.regions import Regions
 from app.imaging.page.text import TEXT_CONTRAST, Text
+from app.imaging.pooling import by_pixel
 from app.imaging.windows import highest, lowest, opening
 from app.jit import Array
 

@@ -10,7 +10,7 @@ from app.imaging.dither.tables import nearest_classes
 from app.imaging.page.background import BLEND
 from app.imaging.page.cells import SIDE
 from app.imaging.page.find import Page
-from app.imaging.page.pooling import pool
+from app.imaging.pooling import pool
 from app.imaging.windows import highest
 from app.jit import Array, at, inline, kernel, reads, wide
 

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 
 from app.imaging.page.marks import find_marks
-from app.imaging.page.pooling import pool
 from app.imaging.page.regions import Regions
+from app.imaging.pooling import pool
 from app.imaging.windows import highest
 from app.jit import Array
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from app.imaging.page.pooling import pool
+from app.imaging.pooling import pool
 from app.imaging.windows import highest
 from app.jit import Array
 

@@ -1,4 +1,4 @@
-"""Going between pixels and cells."""
+"""Going between pixels and *cells*, the small squares that a picture is divided into."""
 
 import numpy as np
 
